@@ -1,0 +1,29 @@
+export PATH := $(CURDIR)/.toolchain/env/bin:$(CURDIR)/node_modules/.bin:$(PATH)
+# Make looks a bare command up in the PATH that it started with, unless a shell runs it.
+SHELL := /usr/bin/env sh
+
+.PHONY: help demo test build lint format toolchain
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
+
+demo: build ## Watch a repair on a real control plane
+	@exec node test/demo/demo.ts
+
+test: build lint ## Lint, check types and run every test (ARGS goes to vitest)
+	vitest run $(ARGS)
+
+build: toolchain ## Build bin/deadwood
+	@node scripts/build.ts
+
+lint: toolchain ## Check formatting, lint all code and check the source's types
+	prettier --check --log-level warn .
+	eslint .
+	tsc
+
+format: toolchain ## Format every file
+	prettier --write --log-level warn .
+
+toolchain: ## Install the pinned programs into .toolchain, and the libraries
+	@scripts/toolchain.sh
+	@pnpm install --frozen-lockfile --silent

@@ -1,0 +1,6 @@
+packages:
+  - packages/*
+  - deploy
+  - test
+ignoredBuiltDependencies:
+  - esbuild
