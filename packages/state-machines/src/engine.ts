@@ -1,0 +1,55 @@
+import type { Transition } from './charts/chart.ts';
+import { same } from './facts.ts';
+import type { Ledger } from './ledger.ts';
+import { ReapEngine } from './reap/engine.ts';
+import type { PodEntry } from './reap/verdict.ts';
+import { RepairEngine } from './repair/engine.ts';
+import type { ClaimEntry, EngineOptions, NodeEntry, World } from './repair/world.ts';
+
+/** What one call of `settle` stepped. */
+export interface Step {
+  transitions: Transition[];
+  nodes: NodeEntry[];
+  claims: ClaimEntry[];
+  pods: PodEntry[];
+  /** Whether the ledger may need another draft. */
+  ledgerTouched: boolean;
+}
+
+/** The one engine behind every command. Tell `repair` and `reap` the facts, then settle. It does no I/O. */
+export class Engine {
+  readonly repair: RepairEngine;
+  readonly reap: ReapEngine;
+  readonly world: World;
+
+  constructor(options: EngineOptions) {
+    this.repair = new RepairEngine(options);
+    this.world = this.repair.world;
+    this.reap = new ReapEngine(this.world);
+  }
+
+  get wakeAt(): number {
+    return Math.min(this.repair.wakeAt, this.reap.wakeAt);
+  }
+
+  settle(now: number): Step {
+    const { reviewed, removed, ...step } = this.repair.settle(now);
+    for (const { facts } of step.nodes) this.reap.touchNode(facts.name);
+    for (const name of removed) this.reap.touchNode(name);
+    if (reviewed) this.reap.review();
+    const { transitions, pods, ledgerTouched } = this.reap.settle(now);
+    return {
+      ...step,
+      pods,
+      transitions: step.transitions.concat(transitions),
+      ledgerTouched: step.ledgerTouched || ledgerTouched,
+    };
+  }
+
+  /** The ledger that the settled facts call for, or undefined if the stored one will do. */
+  draft(now: number): Ledger | undefined {
+    if (this.world.ledgerFault) return undefined;
+    const draft = { ...this.repair.draft(now), reaps: this.reap.draft(now) };
+    return same(draft, this.world.ledger) ? undefined : draft;
+  }
+}

@@ -1,0 +1,134 @@
+/** What the machines know of a cluster. Times are epoch milliseconds, durations are milliseconds. */
+import type { Typed } from './duration.ts';
+
+export interface Identity {
+  name: string;
+  uid: string;
+  createdAt: number;
+}
+
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  since?: number;
+}
+
+/** What someone put on a Node or NodeClaim to keep Deadwood off it. */
+export interface Veto {
+  /** The annotation that says so. */
+  by: string;
+  until: Typed;
+}
+
+export interface NodeFacts extends Identity {
+  providerId: string;
+  /** Empty without a zone label. */
+  zone: string;
+  deleting: boolean;
+  ready?: Condition;
+  /** Every condition but Ready, as a policy that arrives later may name any of them. */
+  conditions: Condition[];
+  unreachableTaint?: { addedAt?: number };
+  notReadyTaint?: { addedAt?: number };
+  veto?: Veto;
+  /** Whether our taint, and our shield against consolidation, are on the node. */
+  tainted: boolean;
+  shielded: boolean;
+}
+
+/** Our condition on a NodeClaim. */
+export interface Notice {
+  reason: string;
+  message: string;
+}
+
+export interface ClaimFacts extends Identity {
+  providerId: string;
+  /** Empty for a standalone claim. Those form one pool. */
+  pool: string;
+  capacityType: string;
+  image?: string;
+  deletedAt?: number;
+  launched: boolean;
+  registered: boolean;
+  /** Undefined where the claim has no Initialized condition. */
+  initialized?: boolean;
+  timeoutField?: Typed;
+  terminationGracePeriod?: number;
+  terminationDeadline?: number;
+  veto?: Veto;
+  notice?: Notice;
+}
+
+export interface PoolFacts extends Identity {
+  timeoutField?: Typed;
+  timeoutAnnotation?: Typed;
+}
+
+/** Bounds on when a pod got past its init containers, startup probes and initial delays. */
+export interface PodStart {
+  earliest: number;
+  latest: number;
+}
+
+export interface PodFacts extends Identity {
+  namespace: string;
+  node: string;
+  labels?: Record<string, string>;
+  /** The UID of its controller. */
+  owner?: string;
+  mirror: boolean;
+  /** By karpenter.sh/do-not-disrupt. */
+  protected: boolean;
+  deleting: boolean;
+  finished?: 'completed' | 'failed' | 'evicted';
+  ready: boolean;
+  /** When its Ready condition last changed. */
+  readySince?: number;
+  /** Undefined until it has started, and while it is Ready. */
+  start?: PodStart;
+  override?: Typed;
+}
+
+/** A node's Lease. The node's own clock writes renewedAt. */
+export interface HeartbeatFacts {
+  renewedAt: number;
+  duration: number;
+}
+
+/** Until when everything, or a pool, is paused. */
+export interface Pause {
+  all?: number;
+  pools: Map<string, number>;
+}
+
+export function pausedUntil(pause: Pause, pool: string): number {
+  return Math.max(pause.all ?? 0, pause.pools.get(pool) ?? 0);
+}
+
+/** How an object reached us. Only a watch shows every transition on the way. */
+export type Sight = 'watched' | 'listed';
+
+/** Compares plain data. A missing key equals an undefined one. */
+export function same(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b) return false;
+  const [left, right] = [a as Record<string, unknown>, b as Record<string, unknown>];
+  for (const key in left) if (!same(left[key], right[key])) return false;
+  for (const key in right) if (!(key in left) && right[key] !== undefined) return false;
+  return true;
+}
+
+export function byName(a: { name: string }, b: { name: string }): number {
+  return a.name < b.name ? -1 : a.name > b.name ? 1 : 0;
+}
+
+export function oldestFirst(a: Identity, b: Identity): number {
+  return a.createdAt - b.createdAt || byName(a, b);
+}
+
+/** A list for a message, which must stay short however long the list is. */
+export function someOf(names: string[], most = 5): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}

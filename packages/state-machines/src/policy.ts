@@ -1,0 +1,75 @@
+import { MINUTE, NEVER } from './duration.ts';
+import { oldestFirst, type Identity } from './facts.ts';
+import type { Freeze } from './freeze.ts';
+
+export const MODES = ['Enforce', 'DryRun', 'Paused'] as const;
+export type Mode = (typeof MODES)[number];
+
+export interface ConditionRule {
+  type: string;
+  status: string;
+  reasons?: string[];
+  timeout: number;
+  action: 'Replace' | 'Drain';
+  keepFor: number;
+}
+
+/** A count, or a percentage of a pool. */
+export interface Amount {
+  value: number;
+  percent: boolean;
+  atLeast?: number;
+}
+
+export function amountOf({ value, percent, atLeast = 1 }: Amount, total: number): number {
+  return percent ? Math.max(atLeast, Math.ceil((total * value) / 100)) : value;
+}
+
+export interface RepairSettings {
+  mode: Mode;
+  unreachableTimeout: number;
+  startupGracePeriod: number;
+  initializationTimeout: number;
+  /** Unset, it depends on the fault. */
+  forceAfter?: number;
+  drainTimeout: number;
+  conditions: ConditionRule[];
+  maxUnhealthy: Amount;
+  maxConcurrent: Amount;
+  cooldown: number;
+  freezes: Freeze[];
+}
+
+export const DEFAULT_SETTINGS: RepairSettings = {
+  mode: 'Enforce',
+  unreachableTimeout: NEVER,
+  startupGracePeriod: 10 * MINUTE,
+  initializationTimeout: NEVER,
+  drainTimeout: 10 * MINUTE,
+  conditions: [],
+  maxUnhealthy: { value: 20, percent: true, atLeast: 2 },
+  maxConcurrent: { value: 10, percent: true },
+  cooldown: 5 * MINUTE,
+  freezes: [],
+};
+
+export interface RepairPolicy extends Identity {
+  /** Undefined: every pool that no other policy names. 'unreadable': it may name any pool, so it holds them all. */
+  pools?: string[] | 'unreadable';
+  settings: RepairSettings;
+  error?: string;
+}
+
+export function policyFor(policies: Iterable<RepairPolicy>, pool: string): RepairPolicy | undefined {
+  const sorted = [...policies].sort(oldestFirst);
+  return (
+    sorted.find(({ pools }) => pools === 'unreadable') ??
+    sorted.find(({ pools }) => pool !== '' && pools?.includes(pool)) ??
+    sorted.find(({ pools }) => pools === undefined)
+  );
+}
+
+/** A live node may be running work that its PDBs protect, so only a dead one is forced by default. */
+export function forceAfterFor(settings: RepairSettings, notReady: boolean): number {
+  return settings.forceAfter ?? (notReady ? 10 * MINUTE : NEVER);
+}

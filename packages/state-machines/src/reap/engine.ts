@@ -1,0 +1,253 @@
+import { Alarms, nextOf } from '../alarms.ts';
+import { advance, type Transition } from '../charts/chart.ts';
+import { podChart, type PodSituation, type PodState } from '../charts/pod.ts';
+import { NEVER, SECOND } from '../duration.ts';
+import { same, type PodFacts } from '../facts.ts';
+import type { Reap } from '../ledger.ts';
+import type { World } from '../repair/world.ts';
+import { reapPoliciesFor, type ReapPolicy } from './policy.ts';
+import { countsUntil, holdsSlotUntil, podHold, ReapLimits, setDeadline, type PodEntry } from './verdict.ts';
+
+export interface PodStep {
+  transitions: Transition[];
+  pods: PodEntry[];
+  ledgerTouched: boolean;
+}
+
+export const podKey = ({ namespace, name }: PodFacts): string => `${namespace}/${name}`;
+const oldestDeadlineFirst = (a: PodEntry, b: PodEntry): number =>
+  a.deadline - b.deadline || (podKey(a.facts) < podKey(b.facts) ? -1 : 1);
+
+/** Decides which pods are reaped. It reads nodes, the pause switch and the ledger from the repair engine's world. */
+export class ReapEngine {
+  /** By UID. Pods are the bulk of a cluster, and most need no more than this. */
+  readonly states = new Map<string, PodState>();
+  readonly counts = new Map<PodState, number>();
+  readonly unready = new Map<string, PodEntry>();
+  readonly policies = new Map<string, ReapPolicy>();
+  readonly #world: World;
+  readonly #byNode = new Map<string, Set<PodEntry>>();
+  readonly #overdue = new Set<PodEntry>();
+  readonly #dirty = new Set<PodEntry>();
+  readonly #alarms = new Alarms<PodEntry | 'limits'>();
+  /** A dry run spends these in place of the ledger's, so that it names the pods that a live run would. */
+  readonly #pretended = new Map<string, Reap>();
+  /** Reaps whose owner has a Ready replacement. */
+  readonly #replaced = new Set<string>();
+  #transitions: Transition[] = [];
+  #stale?: string;
+  #review = false;
+
+  constructor(world: World) {
+    this.#world = world;
+  }
+
+  get wakeAt(): number {
+    return this.#alarms.earliest;
+  }
+
+  observePod(uid: string, facts: PodFacts | undefined, now: number): void {
+    const [before, state] = [this.unready.get(uid), this.states.get(uid)];
+    if (before && same(before.facts, facts)) return;
+    this.#review ||= uid in this.#world.ledger.reaps;
+    if (facts?.start && !facts.ready && !facts.deleting && !facts.finished) {
+      const { earliest, latest } = facts.start;
+      // A stamp from the future counts as when we saw it, and so does a start that no field dates.
+      let since = Math.max(earliest, Math.min(latest, now), Math.min(facts.readySince ?? now, now));
+      if (before && before.facts.readySince === facts.readySince) since = Math.min(since, before.unreadySince);
+      const pod = before ?? {
+        facts,
+        unreadySince: since,
+        overruled: [],
+        timeout: NEVER,
+        since,
+        deadline: NEVER,
+        state,
+      };
+      Object.assign(pod, { facts, unreadySince: since });
+      this.unready.set(uid, pod);
+      this.#byNode.set(facts.node, (this.#byNode.get(facts.node) ?? new Set<PodEntry>()).add(pod));
+      this.#dirty.add(pod);
+      return;
+    }
+    if (before) this.#forget(before);
+    if (facts?.ready && state !== undefined && state !== 'Ready') this.#noteReplacement(facts);
+    this.#setState(
+      uid,
+      facts && this.#advance(facts, { now, started: false, deadline: NEVER, held: false, granted: false }),
+    );
+  }
+
+  observePolicy(name: string, policy: ReapPolicy | undefined): void {
+    if (same(this.policies.get(name), policy)) return;
+    if (policy) this.policies.set(name, policy);
+    else this.policies.delete(name);
+    for (const pod of this.unready.values()) this.#dirty.add(pod);
+  }
+
+  observeStale(why: string | undefined): void {
+    this.#review ||= why !== this.#stale;
+    this.#stale = why;
+  }
+
+  observeRefusal(uid: string, message: string, now: number): void {
+    const pod = this.unready.get(uid);
+    if (!pod) return;
+    const times = (pod.refusal?.times ?? 0) + 1;
+    pod.refusal = { message, times, until: now + Math.min(300, 5 * 2 ** times) * SECOND };
+    this.#dirty.add(pod);
+  }
+
+  reportRehearsal(uid: string): void {
+    Object.assign(this.unready.get(uid) ?? {}, { rehearsed: true });
+  }
+
+  touchNode(name: string): void {
+    for (const pod of this.#byNode.get(name) ?? []) this.#dirty.add(pod);
+  }
+
+  /** Call when the pause switch, the ledger or the staleness of the world has changed. */
+  review(): void {
+    this.#review = true;
+  }
+
+  settle(now: number): PodStep {
+    for (const due of this.#alarms.takeDue(now)) {
+      if (due === 'limits') this.#review = true;
+      else this.#dirty.add(due);
+    }
+    for (const pod of this.#dirty) {
+      const [policy, ...others] = reapPoliciesFor(this.policies.values(), pod.facts, this.#world.options.namespace);
+      Object.assign(pod, { policy, overruled: others.map(({ name }) => name), hold: undefined });
+      setDeadline(this.#world, pod);
+      if (now >= pod.deadline) this.#overdue.add(pod);
+      if (now >= pod.deadline || this.#overdue.delete(pod)) this.#review = true;
+    }
+    const ledgerTouched = this.#review;
+    if (ledgerTouched) this.#decideOverdue(now);
+
+    const pods = [...this.#dirty];
+    for (const pod of pods) {
+      const { facts, deadline, hold, unreadySince } = pod;
+      const situation = {
+        now,
+        started: now >= unreadySince,
+        deadline,
+        held: hold !== undefined,
+        granted: this.#isGranted(pod),
+      };
+      this.#setState(facts.uid, (pod.state = this.#advance(facts, situation)));
+      this.#alarms.set(pod, nextOf(now, unreadySince, deadline, hold?.until));
+    }
+    const transitions = this.#transitions;
+    [this.#transitions, this.#review] = [[], false];
+    this.#dirty.clear();
+    return { transitions, pods, ledgerTouched };
+  }
+
+  /** The ledger's reaps that the settled facts call for, oldest deadline first. */
+  draft(now: number): Record<string, Reap> {
+    const { reaps } = this.#world.ledger;
+    if (this.#world.stale ?? this.#stale) return reaps;
+    const draft: Record<string, Reap> = {};
+    for (const [uid, reap] of Object.entries(reaps)) {
+      const state = this.states.get(uid);
+      const gone = state === undefined || state === 'Terminating' || state.startsWith('Finished');
+      let next = reap;
+      if (reap.doneAt === undefined && gone) next = { ...reap, doneAt: now, until: now + reap.until - reap.at };
+      if (this.#replaced.has(uid)) next = { ...next, until: next.at };
+      if (next.doneAt === undefined ? state === 'Unready.Evicting' : this.#lasts(next, now)) draft[uid] = next;
+    }
+    const limits = new ReapLimits(Object.values(draft), now);
+    for (const pod of [...this.#overdue].sort(oldestDeadlineFirst)) {
+      if (pod.hold || !pod.policy || pod.facts.uid in draft || limits.holdFor(pod.facts, pod.policy)) continue;
+      limits.add((draft[pod.facts.uid] = this.#reapOf(pod, now)));
+    }
+    return draft;
+  }
+
+  #decideOverdue(now: number): void {
+    const { reaps } = this.#world.ledger;
+    for (const uid of this.#replaced) if (!(uid in reaps)) this.#replaced.delete(uid);
+    for (const [uid, reap] of this.#pretended) if (!this.#lasts(reap, now)) this.#pretended.delete(uid);
+    const real = new ReapLimits(Object.values(reaps), now);
+    const pretended = new ReapLimits(this.#pretended.values(), now);
+
+    for (const pod of [...this.#overdue].sort(oldestDeadlineFirst)) {
+      const { facts, policy, hold: before } = pod;
+      if (!policy) continue;
+      const rehearsing = policy.mode === 'DryRun' || this.#world.options.dryRun === true;
+      pod.hold = podHold(this.#world, pod, this.#stale, now);
+      if (!pod.hold && !rehearsing && !this.#isGranted(pod)) pod.hold = real.holdFor(facts, policy);
+      if (!pod.hold && rehearsing && !pod.rehearsed && !this.#pretended.has(facts.uid)) {
+        pod.hold = pretended.holdFor(facts, policy);
+        const reap = { ...this.#reapOf(pod, now), doneAt: now };
+        if (!pod.hold) {
+          this.#pretended.set(facts.uid, reap);
+          pretended.add(reap);
+        }
+      }
+      if (rehearsing) pod.hold ??= { reason: 'DryRun', message: 'This is a dry run; the pod would be reaped.' };
+      if (!pod.hold || !same(before, pod.hold)) this.#dirty.add(pod);
+    }
+    const ends = [...Object.values(reaps), ...this.#pretended.values()].flatMap((reap) => [
+      countsUntil(reap),
+      holdsSlotUntil(reap),
+    ]);
+    this.#alarms.set('limits', nextOf(now, ...ends));
+  }
+
+  #reapOf({ facts, policy, timeout }: PodEntry, now: number): Reap {
+    return { policy: policy?.name ?? '', owner: facts.owner ?? '', at: now, until: now + timeout };
+  }
+
+  #lasts(reap: Reap, now: number): boolean {
+    return now < countsUntil(reap) || (reap.owner !== '' && now < reap.until);
+  }
+
+  #isGranted({ facts }: PodEntry): boolean {
+    const reap = this.#world.ledger.reaps[facts.uid];
+    return reap !== undefined && reap.doneAt === undefined;
+  }
+
+  #noteReplacement({ owner, createdAt }: PodFacts): void {
+    for (const [uid, reap] of Object.entries(this.#world.ledger.reaps)) {
+      // Creation times are cut to the second.
+      if (reap.owner !== owner || createdAt < reap.at - SECOND || reap.until === reap.at || this.#replaced.has(uid))
+        continue;
+      this.#replaced.add(uid);
+      this.#review = true;
+      return;
+    }
+  }
+
+  #advance(facts: PodFacts, rest: Omit<PodSituation, 'finished' | 'deleting' | 'ready'>): PodState {
+    const { finished, deleting, ready } = facts;
+    return advance(
+      podChart,
+      podKey(facts),
+      this.states.get(facts.uid),
+      { finished, deleting, ready, ...rest },
+      this.#transitions,
+    );
+  }
+
+  #setState(uid: string, state: PodState | undefined): void {
+    const before = this.states.get(uid);
+    if (before === state) return;
+    if (before) this.counts.set(before, (this.counts.get(before) ?? 0) - 1);
+    if (state) this.counts.set(state, (this.counts.get(state) ?? 0) + 1);
+    if (state) this.states.set(uid, state);
+    else this.states.delete(uid);
+  }
+
+  #forget(pod: PodEntry): void {
+    const neighbours = this.#byNode.get(pod.facts.node);
+    neighbours?.delete(pod);
+    if (neighbours?.size === 0) this.#byNode.delete(pod.facts.node);
+    this.unready.delete(pod.facts.uid);
+    this.#dirty.delete(pod);
+    this.#alarms.set(pod, NEVER);
+    if (this.#overdue.delete(pod)) this.#review = true;
+  }
+}

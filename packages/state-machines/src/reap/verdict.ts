@@ -1,0 +1,104 @@
+/** When is an unready pod's time up, and what holds it then? */
+import type { PodState } from '../charts/pod.ts';
+import { formatTime, MINUTE, NEVER } from '../duration.ts';
+import { pausedUntil, type PodFacts } from '../facts.ts';
+import { LEDGER_BOUNDS, type Reap } from '../ledger.ts';
+import type { World } from '../repair/world.ts';
+import type { ReapPolicy } from './policy.ts';
+
+/** A pod that has started and is not Ready. Of any other pod only the state is kept. */
+export interface PodEntry {
+  facts: PodFacts;
+  /** When it had both started and stopped being Ready. */
+  unreadySince: number;
+  /** A PodDisruptionBudget refused its eviction. */
+  refusal?: { message: string; times: number; until: number };
+  /** Whether a dry run has reported it. */
+  rehearsed?: boolean;
+
+  // The rest is derived, each time the pod is stepped.
+  policy?: ReapPolicy;
+  /** Younger policies that claim it too. */
+  overruled: string[];
+  timeout: number;
+  /** The start of its clock, which is no earlier than its node became Ready. */
+  since: number;
+  deadline: number;
+  /** Why it has no deadline though a policy covers it. */
+  spared?: 'InvalidConfiguration' | 'DoNotDisrupt' | 'Unowned' | 'NodeNotReady';
+  hold?: PodHold;
+  state?: PodState;
+}
+
+export interface PodHold {
+  reason: 'Paused' | 'StaleData' | 'DisruptionBudget' | 'OwnerLimit' | 'RateLimit' | 'DryRun';
+  message: string;
+  until?: number;
+}
+
+/** Sets the pod's timeout, clock and deadline under its policy. */
+export function setDeadline(world: World, pod: PodEntry): void {
+  const { facts, policy } = pod;
+  const node = world.nodes.get(facts.node)?.facts;
+  const override = policy?.allowOverride ? facts.override : undefined;
+  pod.timeout = override ? (override.value ?? NEVER) : (policy?.maxUnready ?? NEVER);
+  pod.since = Math.max(pod.unreadySince, node?.ready?.since ?? 0);
+  if (!policy) pod.spared = undefined;
+  else if (policy.error ?? override?.error) pod.spared = 'InvalidConfiguration';
+  else if (facts.protected) pod.spared = 'DoNotDisrupt';
+  else if (facts.mirror || (!facts.owner && !policy.includeUnowned)) pod.spared = 'Unowned';
+  else pod.spared = node?.ready?.status === 'True' ? undefined : 'NodeNotReady';
+  pod.deadline = pod.spared ? NEVER : pod.since + pod.timeout;
+}
+
+export function podHold(world: World, pod: PodEntry, stale: string | undefined, now: number): PodHold | undefined {
+  const until = pausedUntil(world.pause, world.nodes.get(pod.facts.node)?.claim?.facts.pool ?? '');
+  if (now < until) {
+    return {
+      reason: 'Paused',
+      message: `Reaping is paused${until === NEVER ? '' : ` until ${formatTime(until)}`}.`,
+      until,
+    };
+  }
+  if (pod.policy?.mode === 'Paused')
+    return { reason: 'Paused', message: `PodReapPolicy ${pod.policy.name} is paused.` };
+  const doubt = world.ledgerFault ?? world.stale ?? stale;
+  if (doubt) return { reason: 'StaleData', message: doubt };
+  if (pod.refusal && now < pod.refusal.until) return { reason: 'DisruptionBudget', ...pod.refusal };
+  return undefined;
+}
+
+/** Until when a reap counts towards its policy's rate, and towards its owner's slots. */
+export const countsUntil = ({ doneAt }: Reap): number => (doneAt ?? NEVER) + MINUTE;
+export const holdsSlotUntil = ({ doneAt, until }: Reap): number => (doneAt === undefined ? NEVER : until);
+
+/** What the reaps so far leave room for. */
+export class ReapLimits {
+  readonly #byPolicy = new Map<string, number>();
+  readonly #byOwner = new Map<string, number>();
+  readonly #now: number;
+  #total = 0;
+
+  constructor(reaps: Iterable<Reap>, now: number) {
+    this.#now = now;
+    for (const reap of reaps) this.add(reap);
+  }
+
+  add(reap: Reap): void {
+    const bump = (counts: Map<string, number>, key: string): unknown => counts.set(key, (counts.get(key) ?? 0) + 1);
+    if (this.#now < countsUntil(reap)) bump(this.#byPolicy, reap.policy);
+    if (this.#now < holdsSlotUntil(reap) && reap.owner) bump(this.#byOwner, reap.owner);
+    this.#total++;
+  }
+
+  holdFor({ owner = '' }: PodFacts, policy: ReapPolicy): PodHold | undefined {
+    if ((this.#byOwner.get(owner) ?? 0) >= policy.maxConcurrentPerOwner) {
+      return { reason: 'OwnerLimit', message: 'Its owner has yet to replace the last reaped pod with a Ready one.' };
+    }
+    if ((this.#byPolicy.get(policy.name) ?? 0) >= policy.maxPerMinute) {
+      return { reason: 'RateLimit', message: `PodReapPolicy ${policy.name} allows ${policy.maxPerMinute} a minute.` };
+    }
+    if (this.#total < LEDGER_BOUNDS.reaps) return undefined;
+    return { reason: 'RateLimit', message: `${LEDGER_BOUNDS.reaps} reaped pods wait for their replacements.` };
+  }
+}

@@ -1,0 +1,101 @@
+/** When did a fault begin? The cluster's timestamps say, as far as they can be trusted. */
+import { SECOND } from '../duration.ts';
+import type { NodeFacts, Sight } from '../facts.ts';
+import type { ConditionRule } from '../policy.ts';
+import type { NodeEntry, World } from './world.ts';
+
+/** A fault as one Node object shows it. */
+export interface Symptom {
+  key: string;
+  stamp?: number;
+  /** Whether the control plane wrote the stamp. Otherwise the node's own clock did. */
+  trusted: boolean;
+  /** When the control plane tainted the node for it. */
+  taintedAt?: number;
+  rule?: ConditionRule;
+}
+
+export interface Clock {
+  start: number;
+  /** The latest stamp seen. */
+  stamp?: number;
+  /** The stamp that it began with, until a flip or the ledger makes the start our own knowledge. */
+  firstStamp?: number;
+  /** We did not see the fault begin, so the ledger may know better. */
+  guessed?: { stamp?: number };
+}
+
+export const READY = 'Ready';
+/** Stamps are cut to the second and a watch takes a moment, so an honest stamp can be this much older than its event. */
+const STAMP_SLACK = 2 * SECOND;
+
+export function readySymptom({ ready, unreachableTaint, notReadyTaint }: NodeFacts): Symptom | undefined {
+  if (!ready) return unreachableTaint && { key: READY, stamp: unreachableTaint.addedAt, trusted: true };
+  if (ready.status === 'Unknown') return { key: READY, stamp: ready.since, trusted: true };
+  if (ready.status !== 'False') return undefined;
+  return { key: READY, stamp: ready.since, trusted: false, taintedAt: notReadyTaint?.addedAt };
+}
+
+export function symptomsOf(node: NodeFacts, rules: ConditionRule[]): Symptom[] {
+  const notReady = readySymptom(node);
+  const symptoms = notReady ? [notReady] : [];
+  for (const rule of rules) {
+    const found = node.conditions.find(({ type, status }) => type === rule.type && status === rule.status);
+    if (!found || (rule.reasons && !rule.reasons.includes(found.reason ?? ''))) continue;
+    const key = [rule.type, rule.status, ...(rule.reasons ?? [])].join('=');
+    symptoms.push({ key, stamp: found.since, trusted: false, rule });
+  }
+  return symptoms;
+}
+
+/** A new look at a node, or none where only the rules changed. */
+export interface Look {
+  sight: Sight;
+  /** When we last saw it before. */
+  previously?: number;
+}
+
+function begin(world: World, { stamp, trusted, rule }: Symptom, now: number, look?: Look): Clock {
+  let floor = -Infinity;
+  if (!trusted && look?.previously !== undefined) {
+    floor = look.sight === 'watched' ? Math.max(look.previously, now - STAMP_SLACK) : look.previously;
+  } else if (rule && !world.options.trustTimestamps) floor = now;
+
+  const start = stamp === undefined || stamp > now ? now : Math.max(stamp, floor);
+  const sawItBegin = look?.sight === 'watched' && look.previously !== undefined;
+  return { start, stamp, firstStamp: stamp, guessed: sawItBegin ? undefined : { stamp } };
+}
+
+export const clockKey = (node: NodeFacts, key: string): string => `${node.uid}/${key}`;
+
+/** Starts, continues and stops a node's clocks to match its symptoms. */
+export function runClocks(world: World, node: NodeEntry, symptoms: Symptom[], now: number, look?: Look): void {
+  const before = node.clocks;
+  node.clocks = symptoms.length > 0 ? new Map() : undefined;
+  for (const symptom of symptoms) {
+    let clock = before?.get(symptom.key);
+    if (clock && clock.stamp !== symptom.stamp) {
+      // Across a transition that nobody watched, the node may have been healthy.
+      clock = look?.sight === 'watched' ? { ...clock, stamp: symptom.stamp, firstStamp: undefined } : undefined;
+    }
+    clock ??= begin(world, symptom, now, look);
+
+    const carried = world.ledger.clocks[clockKey(node.facts, symptom.key)];
+    if (carried && clock.guessed && [clock.stamp, clock.guessed.stamp].includes(carried.stamp)) {
+      clock = { start: Math.min(carried.start, now), stamp: clock.stamp };
+    }
+    // A flip brings a new taint, which says nothing about when the first spell began.
+    if (clock.firstStamp !== undefined && symptom.taintedAt !== undefined && symptom.taintedAt <= now) {
+      clock = { ...clock, start: Math.max(clock.start, symptom.taintedAt) };
+    }
+    node.clocks?.set(symptom.key, clock);
+  }
+}
+
+/** Whether these facts show a transition that the watch has yet to deliver. */
+export function skipsTransition(node: NodeEntry, facts: NodeFacts, rules: ConditionRule[]): boolean {
+  return symptomsOf(facts, rules).some(({ key, stamp }) => {
+    const clock = node.clocks?.get(key);
+    return clock !== undefined && clock.stamp !== stamp;
+  });
+}

@@ -1,0 +1,185 @@
+/** The checks that an overdue node must pass, in order. The first that fails is its hold. */
+import { formatTime, NEVER } from '../duration.ts';
+import { pausedUntil, someOf, type ClaimFacts } from '../facts.ts';
+import { freezeWindow } from '../freeze.ts';
+import { LEDGER_BOUNDS, type Ledger } from '../ledger.ts';
+import { amountOf } from '../policy.ts';
+import type { Fault } from './fault.ts';
+import { linked } from './links.ts';
+import { loopIn } from './loop.ts';
+import { cooldownEnd, tooManyUnhealthy } from './outages.ts';
+import { slotsOf } from './slots.ts';
+import { isDown, poolCount, type Count } from './sums.ts';
+import { poolLabel, rulesFor, type NodeEntry, type Rules, type World } from './world.ts';
+
+export interface Case {
+  world: World;
+  /** The stored ledger, or the draft of the next one. */
+  ledger: Ledger;
+  now: number;
+  node: NodeEntry;
+  claim: ClaimFacts;
+  fault?: Fault;
+  rules: Rules;
+  /** Whether the next step is a drain. Otherwise it is a deletion. */
+  draining: boolean;
+  /** Whether it has its slot already, or needs none. */
+  admitted: boolean;
+}
+
+interface Failure {
+  /** The cause and what would lift it. It goes into the claim's condition, so it holds nothing that changes often. */
+  message: string;
+  /** Figures and names, for the Event and for people. */
+  detail?: string;
+  /** When it may lift by itself. */
+  until?: number;
+}
+
+const untilText = (until: number): string => (until === NEVER ? '' : ` until ${formatTime(until)}`);
+const share = (count: Count | undefined): string => `${count?.bad} of ${count?.total} nodes`;
+
+const CHECKS = {
+  InvalidConfiguration({ world, node, claim, rules: { policy }, draining }) {
+    if (policy?.error) return { message: `Correct RepairPolicy ${policy.name}: ${policy.error}.` };
+    const veto = [node.facts.veto, claim.veto].find((each) => each?.until.error);
+    if (veto) return { message: `Correct or remove the annotation ${veto.by}: ${veto.until.error}.` };
+    if (draining && world.options.noDrain) {
+      return { message: `RepairPolicy ${policy?.name} asks for a drain. Switch drains on, or use action: Replace.` };
+    }
+  },
+  Paused({ world, now, claim, rules }) {
+    const until = pausedUntil(world.pause, claim.pool);
+    if (now < until) return { message: `Repairs are paused${untilText(until)}. Run deadwood resume.`, until };
+    if (rules.mode !== 'Paused') return undefined;
+    return {
+      message: `Set the mode of ${rules.policy ? `RepairPolicy ${rules.policy.name}` : '--default-mode'} to Enforce.`,
+    };
+  },
+  DoNotRepair({ now, node, claim }) {
+    for (const [owner, veto] of [['Node', node.facts.veto] as const, ['NodeClaim', claim.veto] as const]) {
+      const until = veto?.until.value ?? 0;
+      if (now < until)
+        return { message: `${veto?.by} on the ${owner} holds it${untilText(until)}. Remove it to go ahead.`, until };
+    }
+  },
+  AmbiguousClaim({ world, claim }) {
+    const { nodes, claims } = linked(world, claim.providerId);
+    if (nodes.length < 2 && claims.length < 2) return undefined;
+    const names = [
+      ...nodes.map(({ facts }) => `Node ${facts.name}`),
+      ...claims.map(({ facts }) => `NodeClaim ${facts.name}`),
+    ];
+    return { message: `${someOf(names)} share one provider ID. Delete the duplicate.` };
+  },
+  StaleData({ world, now, node, fault, admitted }) {
+    const wait = (why: string, until?: number): Failure => ({ message: `${why}. This lifts by itself.`, until });
+    if (world.ledgerFault) return { message: world.ledgerFault };
+    if (world.stale) return wait(world.stale);
+    if (world.unwritten && now < world.unwritten.until && !admitted) {
+      return {
+        message: 'The ledger cannot be written. This lifts when it can.',
+        detail: world.unwritten.why,
+        until: world.unwritten.until,
+      };
+    }
+    if (fault?.timeout.unsure) return wait('Its unreachableTimeout has vanished, and the CRD is being checked');
+    if (now < (node.unreadUntil ?? 0)) return wait('A live read failed, and will be tried again', node.unreadUntil);
+  },
+  ClusterOutage({ world: { sums } }) {
+    if (!isDown(sums.cluster)) return undefined;
+    const message = 'The cluster looks down. This lifts when under 55% of its nodes are NotReady.';
+    return { message, detail: `${share(sums.cluster)} are NotReady.` };
+  },
+  ZoneOutage({ world: { sums }, node: { facts } }) {
+    const count = sums.zones.get(facts.zone);
+    if (!isDown(count)) return undefined;
+    const message = `Zone ${facts.zone || '(no label)'} looks down. This lifts when under 55% of its nodes are NotReady.`;
+    return { message, detail: `${share(count)} are NotReady.` };
+  },
+  TooManyUnhealthy({ world, claim: { pool }, rules }) {
+    if (!tooManyUnhealthy(world, pool)) return undefined;
+    const count = poolCount(world.sums, pool);
+    return {
+      message: `Too much of ${poolLabel(pool)} is unhealthy. This lifts when nodes recover or limits.maxUnhealthy is raised.`,
+      detail: `${share(count)} are unhealthy, and ${amountOf(rules.maxUnhealthy, count.total)} may be.`,
+    };
+  },
+  CoolingDown({ world, now, node, claim }) {
+    const until = cooldownEnd(world, node.facts.zone, claim.pool);
+    if (now < until)
+      return { message: `An outage has just lifted. Nodes have${untilText(until)} to come back.`, until };
+  },
+  Frozen({ now, rules }) {
+    const open = rules.freezes.map((freeze) => freezeWindow(freeze, now)).filter(({ start }) => start <= now);
+    const until = Math.max(...open.map(({ end }) => end));
+    if (now < until)
+      return { message: `RepairPolicy ${rules.policy?.name} freezes repairs${untilText(until)}.`, until };
+  },
+  RepairLoop({ ledger, now, claim }) {
+    // A grant counts towards the loop, and must not be held by itself.
+    const loop =
+      ledger.grants[claim.uid] && claim.deletedAt === undefined ? undefined : loopIn(ledger, claim.pool, now);
+    if (!loop) return undefined;
+    const shared = [...(loop.image ? [`image ${loop.image}`] : []), ...loop.workloads];
+    return {
+      message: `New nodes of ${poolLabel(claim.pool)} keep failing, so repairs wait${untilText(loop.until)}.`,
+      detail: shared.length > 0 ? `They shared ${someOf(shared, 8)}.` : 'They shared no image or workload.',
+      until: loop.until,
+    };
+  },
+  ConcurrencyLimit({ world, ledger, claim, draining, admitted }) {
+    if (admitted) return undefined;
+    const { free, holders, stalledDrains } = slotsOf(world, ledger, claim.pool);
+    if (draining && stalledDrains.length > 0) {
+      const message = `A drain in ${poolLabel(claim.pool)} has stalled. This lifts when that node is empty, recovers or is replaced.`;
+      return { message, detail: `Stalled: ${someOf(stalledDrains)}.` };
+    }
+    if (draining && Object.keys(ledger.drains).length >= LEDGER_BOUNDS.slots) {
+      return { message: `${LEDGER_BOUNDS.slots} nodes are drained or kept already. Replace some of them.` };
+    }
+    // A node that dies during our own drain takes its slot along.
+    if (free > 0 || holders.includes(claim.name)) return undefined;
+    const message = `No slot is free in ${poolLabel(claim.pool)}. This lifts when a repair ends or limits.maxConcurrent is raised.`;
+    return { message, detail: holders.length > 0 ? `Slots are held by ${someOf(holders)}.` : 'The ledger is full.' };
+  },
+  HeartbeatFresh({ node }) {
+    // It stands past `until`, up to the next read of the Lease, so that no grant is made on a guess.
+    const until = node.heartbeat?.freshUntil;
+    if (until === undefined) return undefined;
+    return { message: 'Its kubelet still renews its Lease. This lifts when the Lease expires.', until };
+  },
+} satisfies Record<string, (subject: Case) => Failure | undefined>;
+
+export type HoldReason = keyof typeof CHECKS;
+export const HOLD_REASONS = Object.keys(CHECKS) as HoldReason[];
+
+export interface Hold extends Failure {
+  /** DryRun stands in for the action, where every check has passed. */
+  reason: HoldReason | 'DryRun';
+}
+
+export function caseOf(world: World, node: NodeEntry, claim: ClaimFacts, now: number, ledger = world.ledger): Case {
+  const { fault } = node;
+  const [grant, drain] = [ledger.grants[claim.uid], ledger.drains[claim.uid]];
+  const draining = fault?.action === 'Drain' && drain?.emptiedAt === undefined;
+  const admitted = claim.deletedAt !== undefined || (draining ? drain : grant) !== undefined;
+  return { world, ledger, now, node, claim, fault, rules: rulesFor(world, claim.pool), draining, admitted };
+}
+
+export function runCheck(reason: HoldReason, subject: Case): Hold | undefined {
+  const failure: Failure | undefined = CHECKS[reason](subject);
+  return failure && { reason, ...failure };
+}
+
+export function firstHold(subject: Case): Hold | undefined {
+  for (const reason of HOLD_REASONS) {
+    const hold = runCheck(reason, subject);
+    if (hold) return hold;
+  }
+  if (subject.rules.mode !== 'DryRun') return undefined;
+  return {
+    reason: 'DryRun',
+    message: `This is a dry run; the node would be ${subject.draining ? 'drained' : 'replaced'}.`,
+  };
+}

@@ -1,0 +1,39 @@
+/** The deadline that a deleted claim is owed, and when its termination counts as stalled. */
+import { MINUTE, NEVER, SECOND } from '../duration.ts';
+import type { ClaimFacts } from '../facts.ts';
+import { forceAfterFor } from '../policy.ts';
+import { rulesFor, type World } from './world.ts';
+
+/** The deadline to write so that pods are gone by `wanted`, or undefined if the claim's own will do. */
+export function unmetDeadline(claim: ClaimFacts, wanted: number): number | undefined {
+  if (claim.deletedAt === undefined || wanted === NEVER) return undefined;
+  // Karpenter sets its own deadline only where there is none, so ours must not be later than that would be.
+  const at = Math.min(wanted, claim.deletedAt + (claim.terminationGracePeriod ?? NEVER));
+  const whole = Math.floor(at / SECOND) * SECOND;
+  return (claim.terminationDeadline ?? NEVER) <= at ? undefined : whole;
+}
+
+/** For a claim that we deleted. One whose grant was cancelled may have been deleted by someone else, with its PDBs in force. */
+export function deadlineAfterRepair(world: World, claim: ClaimFacts): number | undefined {
+  const grant = world.ledger.grants[claim.uid];
+  if (!grant || grant.cancelled) return undefined;
+  return unmetDeadline(claim, (claim.deletedAt ?? NEVER) + (grant.forceAfter ?? NEVER));
+}
+
+/** For a node that died while Karpenter was draining it. */
+export function deadlineAfterDeath(world: World, claim: ClaimFacts, now: number): number | undefined {
+  return unmetDeadline(claim, now + forceAfterFor(rulesFor(world, claim.pool), true));
+}
+
+const OUR_TERMINATIONS = ['TimeoutExceeded', 'ReplacementRequested', 'Stalled'];
+
+/** Never for a termination that is none of our business. */
+export function overrunsAt(world: World, claim: ClaimFacts): number {
+  const ours = claim.uid in world.ledger.grants || OUR_TERMINATIONS.includes(claim.notice?.reason ?? '');
+  if (claim.deletedAt === undefined || !ours) return NEVER;
+  const rules = rulesFor(world, claim.pool);
+  if (claim.terminationDeadline === undefined) return claim.deletedAt + rules.drainTimeout;
+  // After its pods are gone, the instance itself takes a while to end.
+  const margin = Math.min(5 * MINUTE, Math.max(10 * SECOND, forceAfterFor(rules, true)));
+  return Math.max(claim.deletedAt, claim.terminationDeadline) + margin;
+}
