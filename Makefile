@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.toolchain/env/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 # Make looks a bare command up in the PATH that it started with, unless a shell runs it.
 SHELL := /usr/bin/env sh
 
-.PHONY: help demo test build lint format toolchain
+.PHONY: help demo test build lint format generate toolchain
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -23,6 +23,9 @@ lint: toolchain ## Check formatting, lint all code and check the source's types
 
 format: toolchain ## Format every file
 	prettier --write --log-level warn .
+
+generate: toolchain ## Rewrite the files that are made from the source
+	node deploy/generate.ts
 
 toolchain: ## Install the pinned programs into .toolchain, and the libraries
 	@scripts/toolchain.sh

@@ -20,6 +20,8 @@ export const paths = {
   events: namespaced('/apis/events.k8s.io/v1', 'events'),
   deployments: namespaced('/apis/apps/v1', 'deployments'),
   statefulSets: namespaced('/apis/apps/v1', 'statefulsets'),
+  replicaSets: namespaced('/apis/apps/v1', 'replicasets'),
+  daemonSets: namespaced('/apis/apps/v1', 'daemonsets'),
   pdbs: namespaced('/apis/policy/v1', 'poddisruptionbudgets'),
 };
 

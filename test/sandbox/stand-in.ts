@@ -80,6 +80,11 @@ export class StandIn {
   }
 
   /** Removes a pool and its machines, without a drain. */
+  /** Stops keeping any pool at size, and leaves their objects. */
+  forgetPools() {
+    this.#pools.clear();
+  }
+
   async deletePool(name: string) {
     const pool = this.#pool(name);
     Object.assign(pool, { size: 0, suspended: false });

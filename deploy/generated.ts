@@ -1,0 +1,16 @@
+import { fieldPatch } from '@deadwood/controller/act/field-patch';
+import { stringify } from 'yaml';
+import { CRDS } from './crds.ts';
+
+const yaml = (object: object): string =>
+  `# Made by \`make generate\`. Do not edit.\n${stringify(object, { aliasDuplicateObjects: false, lineWidth: 0, version: '1.1' })}`;
+const json = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
+
+/** The text of each generated file, by its path in this folder. */
+export function generatedFiles(): Record<string, string> {
+  return {
+    ...Object.fromEntries(Object.entries(CRDS).map(([plural, crd]) => [`chart/crds/${plural}.yaml`, yaml(crd)])),
+    'field/nodepools.json': json(fieldPatch('NodePool')),
+    'field/nodeclaims.json': json(fieldPatch('NodeClaim')),
+  };
+}

@@ -1,0 +1,57 @@
+/** The three writes to a NodeClaim. Each carries the version that its decision was based on. */
+import { formatTime, type Notice } from '@deadwood/state-machines';
+import type { Api, Request } from '../kube/api.ts';
+import type { Metadata, NodeClaim } from '../kube/objects.ts';
+import { paths } from '../kube/paths.ts';
+import { CONDITION, TERMINATION_DEADLINE } from '../names.ts';
+import { conditionOf } from '../observe/metadata.ts';
+import { truncate } from '../text.ts';
+
+type Sending = Pick<Request, 'lane' | 'notAfter'>;
+type Target = Pick<Metadata, 'name' | 'uid' | 'resourceVersion'>;
+
+/** Before Karpenter v1.13 conditions are one atomic list, so the others are sent back as they were read. */
+export function writeNotice(
+  api: Api,
+  claim: NodeClaim,
+  notice: Notice | undefined,
+  now: number,
+  sending?: Sending,
+): Promise<NodeClaim> {
+  const { name, resourceVersion, generation } = claim.metadata;
+  const before = claim.status?.conditions ?? [];
+  const conditions = before.filter(({ type }) => type !== CONDITION);
+  if (notice) {
+    conditions.push({
+      type: CONDITION,
+      status: 'True',
+      reason: notice.reason,
+      message: truncate(notice.message, 32_768),
+      lastTransitionTime: conditionOf(before, CONDITION)?.lastTransitionTime ?? formatTime(now),
+      observedGeneration: generation,
+    });
+  }
+  const body = { metadata: { resourceVersion }, status: { conditions } };
+  return api.request({ method: 'PATCH', path: `${paths.claims(name)}/status`, body, ...sending });
+}
+
+/** Gives the claim while a finalizer keeps it, and undefined if it went at once. */
+export async function deleteClaim(
+  api: Api,
+  { name, uid, resourceVersion }: Target,
+  sending?: Sending,
+): Promise<NodeClaim | undefined> {
+  const body = { apiVersion: 'v1', kind: 'DeleteOptions', preconditions: { uid, resourceVersion } };
+  const reply = await api.request<NodeClaim>({ method: 'DELETE', path: paths.claims(name), body, ...sending });
+  return reply.kind === 'NodeClaim' && reply.metadata.deletionTimestamp ? reply : undefined;
+}
+
+export function writeDeadline(
+  api: Api,
+  { name, resourceVersion }: Target,
+  at: number,
+  sending?: Sending,
+): Promise<NodeClaim> {
+  const body = { metadata: { resourceVersion, annotations: { [TERMINATION_DEADLINE]: formatTime(at) } } };
+  return api.request({ method: 'PATCH', path: paths.claims(name), body, ...sending });
+}

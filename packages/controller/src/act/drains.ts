@@ -1,0 +1,152 @@
+import { rulesFor, SECOND, someOf, type ClaimEntry, type NodeEntry } from '@deadwood/state-machines';
+import { describe, drain, podsToMove, type Objection, type PodProgress } from '../drain/drain.ts';
+import type { Pod } from '../kube/objects.ts';
+import { nodeFacts } from '../observe/node.ts';
+import { isFinished, isProtected, ownerOf } from '../observe/pod.ts';
+import { truncate } from '../text.ts';
+import { sleep } from '../time.ts';
+import type { Context } from './context.ts';
+import { recordOnBoth } from './events.ts';
+import { Jobs, type Job } from './jobs.ts';
+import { liveCheck } from './live-check.ts';
+import { writeMarks } from './node-marks.ts';
+import { subjectOf } from './repair.ts';
+
+const LOOK_AT_STALLED_EVERY = 10 * SECOND;
+
+function objection(pod: Pod): Objection | undefined {
+  if (isFinished(pod)) return undefined;
+  if (isProtected(pod)) return { wait: 'do-not-disrupt' };
+  return ownerOf(pod) ? undefined : { wait: 'no controller would replace it' };
+}
+
+/** Keeps a drain running for each node that is Draining, and our marks on the nodes that have one on record. */
+export class Drains {
+  readonly #context: Context;
+  readonly #marks: Jobs;
+  readonly #running = new Map<NodeEntry, { task: string; abort: AbortController }>();
+  /** Nodes that wait for doubt to lift before their marks come off. No step would name them then. */
+  readonly #marked = new Set<string>();
+
+  constructor(context: Context) {
+    this.#context = context;
+    this.#marks = new Jobs(context, (name) => this.#markJob(name));
+  }
+
+  update(stepped: Iterable<NodeEntry>, reviewed: boolean): void {
+    for (const node of stepped) {
+      if (node.facts.tainted || node.facts.shielded) this.#marked.add(node.facts.name);
+      else this.#marked.delete(node.facts.name);
+      if (node.drainable || this.#marked.has(node.facts.name)) this.#marks.want(node.facts.name);
+      if (node.drainable) this.#follow(node);
+    }
+    for (const node of this.#running.keys()) this.#follow(node);
+    for (const name of reviewed ? this.#marked : []) {
+      if (this.#context.engine.world.nodes.has(name)) this.#marks.want(name);
+      else this.#marked.delete(name);
+    }
+  }
+
+  stop(): Promise<void> {
+    for (const { abort } of this.#running.values()) abort.abort();
+    return this.#marks.stop();
+  }
+
+  #wantsMarks({ facts, state, drainable }: NodeEntry): boolean | undefined {
+    if (state === 'Terminating' || this.#context.engine.world.stale) return undefined;
+    if (state === 'Degraded.Draining' || state === 'Degraded.Kept')
+      return facts.tainted && facts.shielded ? undefined : true;
+    return !drainable && (facts.tainted || facts.shielded) ? false : undefined;
+  }
+
+  #markJob(name: string): Job | undefined {
+    const { api, engine, feed, log } = this.#context;
+    const entry = engine.world.nodes.get(name);
+    const on = entry && this.#wantsMarks(entry);
+    if (!entry || on === undefined) return undefined;
+    const run = async (): Promise<void> => {
+      if (on && entry.claim && !(await liveCheck(this.#context, entry.claim))) return;
+      const node = await feed.read(api, 'nodes', name);
+      this.#context.settle();
+      if (node?.metadata.uid !== entry.facts.uid || this.#wantsMarks(entry) !== on) return;
+      const written = await writeMarks(api, node, on, 'repair');
+      if (!engine.repair.isAheadOfWatch(nodeFacts(written))) feed.take('nodes', written);
+      log.info({ node: name }, on ? 'tainted the node' : 'removed the taint');
+    };
+    return { goal: on ? 'taint' : 'untaint', subject: { node: name }, urgent: true, run };
+  }
+
+  #follow(node: NodeEntry): void {
+    const { world } = this.#context.engine;
+    const claim = world.nodes.get(node.facts.name) === node ? node.claim : undefined;
+    const startedAt = claim && world.ledger.drains[claim.facts.uid]?.at;
+    const evicting = node.state === 'Degraded.Draining' && node.facts.tainted;
+    const task =
+      startedAt !== undefined && (evicting || node.state === 'Degraded.Stalled')
+        ? `${node.state} ${startedAt}`
+        : undefined;
+    if (this.#running.get(node)?.task === task) return;
+    this.#running.get(node)?.abort.abort();
+    this.#running.delete(node);
+    if (!task || !claim || startedAt === undefined) return;
+    const abort = new AbortController();
+    this.#running.set(node, { task, abort });
+    void (evicting
+      ? this.#evict(claim, node, startedAt, abort.signal)
+      : this.#awaitEmpty(claim, node, startedAt, abort.signal));
+  }
+
+  async #evict(claim: ClaimEntry, { facts }: NodeEntry, startedAt: number, signal: AbortSignal): Promise<void> {
+    const { api, time, engine, log } = this.#context;
+    let said = '';
+    const onProgress = (pods: PodProgress[]): void => {
+      const blocked = someOf(pods.filter(({ state }) => state === 'blocked').map(describe));
+      if (!blocked || blocked === said) return;
+      log.info({ ...subjectOf(claim), pods: blocked }, 'the drain waits');
+      const event = {
+        reason: 'DrainWaiting',
+        note: `The drain waits for ${blocked}.`,
+        occasion: startedAt,
+        action: 'Drain',
+      };
+      if (!said) void recordOnBoth(this.#context, { ...event, lane: 'notice' }, claim.facts, facts);
+      said = blocked;
+    };
+    // A drain whose time ran out while no leader was at work still gets one look, to say what is left.
+    const deadline = Math.max(
+      startedAt + rulesFor(engine.world, claim.facts.pool).drainTimeout,
+      time.now() + 2 * SECOND,
+    );
+    const outcome = await drain({
+      api,
+      time,
+      node: facts.name,
+      deadline,
+      signal,
+      objection,
+      lookEvery: SECOND,
+      onProgress,
+    });
+    if (!signal.aborted) this.#report(claim, startedAt, 'why' in outcome ? outcome.why : undefined);
+  }
+
+  /** A stalled drain evicts no more, but ends well if someone else empties the node. */
+  async #awaitEmpty(claim: ClaimEntry, { facts }: NodeEntry, startedAt: number, signal: AbortSignal): Promise<void> {
+    const { api, time } = this.#context;
+    while (!signal.aborted) {
+      const pods = await podsToMove(api, facts.name, undefined, signal).catch(() => undefined);
+      if (pods?.length === 0 && !signal.aborted) return this.#report(claim, startedAt);
+      await sleep(time, LOOK_AT_STALLED_EVERY, signal);
+    }
+  }
+
+  #report(claim: ClaimEntry, startedAt: number, stalled?: string): void {
+    const { engine, counters, log, time } = this.#context;
+    const result = stalled === undefined ? { emptiedAt: time.now() } : { stalled: truncate(stalled, 300) };
+    engine.repair.report(claim.facts.uid, { drainResult: { startedAt, ...result } });
+    counters.drained(stalled === undefined ? 'emptied' : 'stalled', claim.facts.pool);
+    if (stalled === undefined) log.info(subjectOf(claim), 'drained the node');
+    else log.warn({ ...subjectOf(claim), detail: stalled }, 'drain stalled');
+    this.#context.settle();
+  }
+}

@@ -1,0 +1,72 @@
+import { createHash } from 'node:crypto';
+import { SECOND, type Announcement, type ClaimFacts, type NodeFacts } from '@deadwood/state-machines';
+import { messageOf } from '../errors.ts';
+import { unless, type Lane } from '../kube/api.ts';
+import { microTime } from '../kube/objects.ts';
+import { paths } from '../kube/paths.ts';
+import { truncate } from '../text.ts';
+import type { Speaker } from './context.ts';
+
+type Named = Pick<NodeFacts, 'name' | 'uid'> & { namespace?: string };
+export type Reference = Named & { apiVersion: string; kind: string };
+
+const API_VERSIONS = { Node: 'v1', Pod: 'v1', NodeClaim: 'karpenter.sh/v1', NodePool: 'karpenter.sh/v1' };
+
+export function reference(kind: keyof typeof API_VERSIONS, { name, uid, namespace }: Named): Reference {
+  return { apiVersion: API_VERSIONS[kind], kind, name, uid, namespace };
+}
+
+export interface EventSpec extends Announcement {
+  /** Tells occurrences apart. The Event's name comes from it, so a retry or a second leader adds no second Event. */
+  occasion: string | number;
+  action: string;
+  lane: Lane;
+}
+
+const NORMAL = ['DryRun', 'NodeKept'];
+
+/** Never fails, and never takes long: no repair waits for an Event. Returns whether it is now on record. */
+export async function recordEvent(
+  speaker: Speaker,
+  event: EventSpec,
+  regarding: Reference,
+  related?: Reference,
+): Promise<boolean> {
+  const { api, time, log, identity } = speaker;
+  const { reason, note, action, lane, occasion } = event;
+  const hash = createHash('sha256').update(`${regarding.uid} ${reason} ${occasion}`).digest('hex');
+  const body = {
+    apiVersion: 'events.k8s.io/v1',
+    kind: 'Event',
+    metadata: { name: `${regarding.name.slice(0, 200).replace(/[.-]+$/, '')}.${hash.slice(0, 16)}` },
+    eventTime: microTime(time.now()),
+    type: NORMAL.includes(reason) ? 'Normal' : 'Warning',
+    reason,
+    action,
+    note: truncate(note, 1024),
+    regarding,
+    related,
+    reportingController: 'deadwood.dev/controller',
+    reportingInstance: truncate(identity, 128),
+  };
+  try {
+    const path = paths.events(regarding.namespace ?? 'default');
+    await unless([409], api.request({ method: 'POST', path, body, lane, timeout: 2 * SECOND }));
+    return true;
+  } catch (error) {
+    log.warn(
+      { reason, kind: regarding.kind, name: regarding.name, error: messageOf(error) },
+      'could not record an Event',
+    );
+    return false;
+  }
+}
+
+/** Records an Event on a claim and on its node, each with the other as related. */
+export async function recordOnBoth(speaker: Speaker, event: EventSpec, claim: ClaimFacts, node?: Named): Promise<void> {
+  const [onClaim, onNode] = [reference('NodeClaim', claim), node && reference('Node', node)];
+  await Promise.all([
+    recordEvent(speaker, event, onClaim, onNode),
+    onNode && recordEvent(speaker, event, onNode, onClaim),
+  ]);
+}

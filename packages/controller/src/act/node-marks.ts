@@ -1,0 +1,22 @@
+/** Our taint, and the shield that keeps Karpenter from consolidating a drained node away. */
+import type { Api, Lane } from '../kube/api.ts';
+import type { Node } from '../kube/objects.ts';
+import { paths } from '../kube/paths.ts';
+import { DO_NOT_DISRUPT, SHIELD, TAINT } from '../names.ts';
+
+function shieldPatch({ metadata: { annotations = {} } }: Node, on: boolean): Record<string, string | null> {
+  const [before, value] = [annotations[SHIELD], annotations[DO_NOT_DISRUPT]];
+  if (on) return before === undefined ? { [SHIELD]: value ?? '', [DO_NOT_DISRUPT]: 'true' } : {};
+  if (before === undefined) return {};
+  // If the value is no longer ours, someone has changed it since, and that stands.
+  return value === 'true' ? { [SHIELD]: null, [DO_NOT_DISRUPT]: before || null } : { [SHIELD]: null };
+}
+
+/** Taints are one atomic list, so the patch carries the node's version. */
+export function writeMarks(api: Api, node: Node, on: boolean, lane?: Lane): Promise<Node> {
+  const { name, resourceVersion } = node.metadata;
+  const others = node.spec?.taints?.filter(({ key }) => key !== TAINT) ?? [];
+  const taints = on ? [...others, { key: TAINT, effect: 'NoSchedule' }] : others;
+  const body = { metadata: { resourceVersion, annotations: shieldPatch(node, on) }, spec: { taints } };
+  return api.request({ method: 'PATCH', path: paths.nodes(name), body, lane });
+}

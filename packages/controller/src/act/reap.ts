@@ -1,0 +1,128 @@
+/** Carries out what a pod's state demands. */
+import { formatDuration, podKey, SECOND, type PodEntry } from '@deadwood/state-machines';
+import { evict } from '../drain/evict.ts';
+import { find, type Api } from '../kube/api.ts';
+import type { Pod } from '../kube/objects.ts';
+import { paths } from '../kube/paths.ts';
+import { LEDGER, MAX_UNREADY, PAUSE } from '../names.ts';
+import { podFacts, workloadOf } from '../observe/pod.ts';
+import type { Context } from './context.ts';
+import { recordEvent, reference } from './events.ts';
+import type { Job } from './jobs.ts';
+import { CHECK_LASTS } from './live-check.ts';
+
+const subjectOf = ({ facts, policy }: PodEntry): object => ({
+  pod: facts.name,
+  namespace: facts.namespace,
+  node: facts.node,
+  policy: policy?.name,
+});
+
+async function tell(context: Context, { facts }: PodEntry, reason: string, note: string): Promise<void> {
+  if (context.engine.world.options.dryRun) return;
+  await recordEvent(context, { reason, note, occasion: '', action: 'Reap', lane: 'notice' }, reference('Pod', facts));
+}
+
+/** Reads the pod, its node and the switches live, and lets the engine decide again. Gives the pod if it is still unready. */
+async function liveCheck(context: Context, entry: PodEntry, notAfter: number): Promise<Pod | undefined> {
+  const { engine, feed, time } = context;
+  const { facts } = entry;
+  const api: Api = { request: (request) => context.api.request({ ...request, notAfter }) };
+  const [found, node] = await Promise.all([
+    find<Pod>(api, paths.pods(facts.namespace, facts.name)),
+    feed.read(api, 'nodes', facts.node),
+    feed.read(api, 'pause', PAUSE),
+    feed.read(api, 'ledger', LEDGER),
+    feed.readPolicies(api, 'reapPolicies'),
+  ]);
+  const isTracked = (): boolean => engine.reap.unready.get(facts.uid) === entry;
+  // If the watch has spoken meanwhile, it may know better than this read.
+  if (!isTracked() || entry.facts !== facts) return undefined;
+  const pod = found?.metadata.uid === facts.uid ? found : undefined;
+  engine.reap.observePod(facts.uid, pod && podFacts(pod), time.now());
+  context.settle();
+  return isTracked() && node && feed.has('nodes', node) ? pod : undefined;
+}
+
+function story({ time }: Context, entry: PodEntry, pod: Pod): { fields: object; note: string } {
+  const unready = time.now() - entry.since;
+  const [unreadyFor, maxUnready] = [formatDuration(unready), formatDuration(entry.timeout)];
+  return {
+    fields: {
+      ...subjectOf(entry),
+      owner: workloadOf(pod),
+      unreadyFor,
+      unreadySeconds: Math.floor(unready / SECOND),
+      maxUnready,
+    },
+    note: `Pod ${podKey(entry.facts)} was unready for ${unreadyFor}; PodReapPolicy ${entry.policy?.name} allows ${maxUnready}.`,
+  };
+}
+
+async function reap(context: Context, entry: PodEntry): Promise<void> {
+  const { api, engine, log, time, counters } = context;
+  const notAfter = time.now() + CHECK_LASTS;
+  const pod = await liveCheck(context, entry, notAfter);
+  const { facts, policy } = entry;
+  if (!pod || !policy || entry.state !== 'Unready.Evicting') return;
+  const { fields, note } = story(context, entry, pod);
+  const reply = await evict(api, pod, {
+    unchanged: true,
+    delete: policy.method === 'Delete',
+    lane: 'eviction',
+    notAfter,
+  });
+  if (reply.kind === 'retry') throw reply.error;
+  if (reply.kind === 'accepted') {
+    if (engine.reap.unready.has(facts.uid)) engine.reap.observePod(facts.uid, { ...facts, deleting: true }, time.now());
+    log.warn({ ...fields, method: policy.method }, 'reaped the pod');
+    counters.reaped(facts.namespace, policy.name);
+    return tell(context, entry, 'PodReaped', note);
+  }
+  if (reply.kind === 'gone') return;
+
+  const refusal =
+    reply.kind === 'budget'
+      ? `PodDisruptionBudget ${reply.budget} refuses its eviction. Set unhealthyPodEvictionPolicy: AlwaysAllow on it.`
+      : `It cannot be evicted: ${reply.kind === 'fatal' ? reply.why : 'its namespace is terminating'}.`;
+  const isNews = entry.refusal?.message !== refusal;
+  engine.reap.observeRefusal(facts.uid, refusal, time.now());
+  context.settle();
+  if (!isNews) return;
+  log.warn({ ...fields, detail: refusal }, 'reap held');
+  await tell(context, entry, 'ReapHeld', `${note} ${refusal}`);
+}
+
+async function rehearse(context: Context, entry: PodEntry): Promise<void> {
+  const pod = await liveCheck(context, entry, context.time.now() + CHECK_LASTS);
+  if (!pod || entry.hold?.reason !== 'DryRun') return;
+  const { fields, note } = story(context, entry, pod);
+  context.engine.reap.reportRehearsal(entry.facts.uid);
+  context.log.warn({ ...fields, action: 'reap' }, 'dry run: would reap');
+  context.counters.rehearsed('reap', context.engine.world.nodes.get(entry.facts.node)?.claim?.facts.pool ?? '');
+  await tell(context, entry, 'DryRun', `${note} This is a dry run; it would be reaped.`);
+}
+
+const warned = new WeakSet<PodEntry>();
+
+async function warn(context: Context, entry: PodEntry): Promise<void> {
+  warned.add(entry);
+  const note = `Its ${MAX_UNREADY} is refused, and counts as Never: ${entry.facts.override?.error}.`;
+  context.log.warn({ ...subjectOf(entry), reason: 'InvalidConfiguration' }, note);
+  await tell(context, entry, 'InvalidConfiguration', note);
+}
+
+function stepFor({ engine }: Context, entry: PodEntry): typeof reap | undefined {
+  if (entry.state === 'Unready.Evicting' && !engine.world.options.dryRun) return reap;
+  if (entry.hold?.reason === 'DryRun' && !entry.rehearsed) return rehearse;
+  return entry.policy?.allowOverride && entry.facts.override?.error && !warned.has(entry) ? warn : undefined;
+}
+
+export function reapJob(context: Context, podUid: string): Job | undefined {
+  const entry = context.engine.reap.unready.get(podUid);
+  const step = entry && stepFor(context, entry);
+  return (
+    entry &&
+    step && { goal: step === warn ? 'warn' : 'reap', subject: subjectOf(entry), run: () => step(context, entry) }
+  );
+}

@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import { fieldPatch } from '../act/field-patch.ts';
+import { Failure } from '../errors.ts';
+import { find } from '../kube/api.ts';
+import { Client } from '../kube/client.ts';
+import type { ClusterOptions } from '../kube/kubeconfig.ts';
+import type { Crd } from '../kube/objects.ts';
+import { paths } from '../kube/paths.ts';
+import { KARPENTER_CRDS } from '../kube/rights.ts';
+import { FIELD, fieldParent, hasField, type KarpenterKind } from '../observe/crd.ts';
+import { withCluster } from './options.ts';
+import { print } from './terminal.ts';
+
+async function installField({ remove = false, ...options }: ClusterOptions & { remove?: boolean }): Promise<void> {
+  const api = new Client(options);
+  // Both are read before either is changed.
+  const crds: [KarpenterKind, Crd][] = [];
+  for (const [kind, name] of Object.entries(KARPENTER_CRDS) as [KarpenterKind, string][]) {
+    const crd = await find<Crd>(api, paths.crds(name));
+    if (!crd || !fieldParent(crd, kind).schema)
+      throw new Failure(`The cluster has no CRD ${name} at version v1. Install Karpenter v1 or later first.`);
+    crds.push([kind, crd]);
+  }
+  for (const [kind, crd] of crds) {
+    const { name } = crd.metadata;
+    if (hasField(crd, kind) !== remove) {
+      print(`${name}: ${FIELD} is already ${remove ? 'absent' : 'there'}`);
+      continue;
+    }
+    await api.request({
+      method: 'PATCH',
+      path: paths.crds(name),
+      body: fieldPatch(kind, fieldParent(crd, kind).index, remove),
+    });
+    print(`${name}: ${remove ? 'removed' : 'added'} ${FIELD}`);
+  }
+  if (remove)
+    print('A running controller takes the values as erased and remembers them. Set Never first to stop repairs.');
+}
+
+export function addInstallField(program: Command): void {
+  withCluster(program.command('install-field').description(`add ${FIELD} to Karpenter's CRDs`))
+    .option('--remove', 'take the field out')
+    .action(installField);
+}

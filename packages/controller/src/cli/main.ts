@@ -1,0 +1,27 @@
+import { Command, CommanderError } from 'commander';
+import { Failure } from '../errors.ts';
+import { VERSION } from '../version.ts';
+import { addInstallField } from './install-field.ts';
+import { addRun } from './run.ts';
+import { printError } from './terminal.ts';
+
+const program = new Command('deadwood').description('Node repair for Karpenter').version(VERSION).exitOverride();
+for (const add of [addRun, addInstallField]) add(program);
+
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  if (!(error instanceof Failure)) throw error;
+  printError(...`error: ${error.message}`.split('\n'));
+  return error.exitCode;
+}
+
+// `deadwood plan | head` is no fault, and a controller outlives the reader of its log.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+void program
+  .parseAsync()
+  .then(() => Number(process.exitCode ?? 0), exitCodeOf)
+  // A request to a server that never answers would keep the process alive.
+  .then((code) => process.stderr.write('', () => process.stdout.write('', () => process.exit(code))));

@@ -1,0 +1,91 @@
+import { MODES } from '@deadwood/state-machines';
+import type { Command } from 'commander';
+import { UsageError } from '../errors.ts';
+import { parseAddress } from '../report/listen.ts';
+import { createLog, LOG_FORMATS, LOG_LEVELS } from '../report/log.ts';
+import { run, type RunOptions } from '../run/run.ts';
+import { duration, objectName, oneOf, option, withCluster } from './options.ts';
+import { interruption } from './terminal.ts';
+
+const variableOf = (flag: string): string => `DEADWOOD_${flag.slice(2).replaceAll('-', '_').toUpperCase()}`;
+
+/** Commander takes any value of a switch's variable as yes, even "false". */
+function readSwitches(command: Command): void {
+  for (const flag of command.options) {
+    if (flag.required || !flag.long || command.getOptionValueSource(flag.attributeName()) === 'cli') continue;
+    // Both DEADWOOD_NO_PODS=true and DEADWOOD_PODS=false stand for --no-pods.
+    for (const [variable, inverted] of [
+      [variableOf(flag.long), flag.negate] as const,
+      [variableOf(flag.long.replace('--no-', '--')), false] as const,
+    ]) {
+      const value = process.env[variable]?.trim().toLowerCase();
+      if (!value) continue;
+      const yes = ['true', '1', 'yes', 'on'].includes(value);
+      if (!yes && !['false', '0', 'no', 'off'].includes(value))
+        throw new UsageError(`${variable} must be true or false, not "${value}".`);
+      command.setOptionValue(flag.attributeName(), yes !== inverted);
+    }
+  }
+}
+
+export function addRun(program: Command): void {
+  const command = withCluster(program.command('run').description('run the controller'))
+    .addOption(
+      option('-n, --namespace <name>', "for its Lease and ledger (default: the pod's own, else default)", objectName),
+    )
+    .option('--dry-run', 'write nothing, and log what would be done', false)
+    .addOption(
+      option('--default-mode <mode>', `for pools that no policy covers: ${MODES.join(', ')}`, oneOf(MODES), 'Enforce'),
+    )
+    .option('--no-leader-elect', 'act without a Lease')
+    .option('--no-pods', 'watch no pods: no reaping and no eviction reports')
+    .option('--no-drain', 'hold the nodes that a policy would drain')
+    .option('--no-reap', 'reap no pods')
+    .addOption(
+      option(
+        '--warm-up <duration>',
+        'the wait after the API server is reached anew',
+        duration({ zero: true, never: false }),
+        '20s',
+      ),
+    )
+    .addOption(
+      option(
+        '--watch-timeout <duration>',
+        'how often watches are renewed, which proves them alive',
+        duration({ never: false }),
+        '30s',
+      ),
+    )
+    .addOption(
+      option('--metrics-address <address>', 'for /metrics, /healthz and /readyz', parseAddress, '127.0.0.1:8080'),
+    )
+    .addOption(
+      option(
+        '--ui-address <address>',
+        'for the visualizer, or off',
+        (text) => (/^\s*off\s*$/i.test(text) ? 'off' : parseAddress(text)),
+        '127.0.0.1:8081',
+      ),
+    )
+    .addOption(option('--log-level <level>', LOG_LEVELS.join(', '), oneOf(LOG_LEVELS), 'info'))
+    .addOption(option('--log-format <format>', 'json or text (default: text on a terminal)', oneOf(LOG_FORMATS)))
+    .addHelpText(
+      'after',
+      '\nEach flag is also a variable: --warm-up is DEADWOOD_WARM_UP, and --no-pods is DEADWOOD_NO_PODS=true.',
+    );
+  // An empty variable counts as unset.
+  for (const flag of command.options)
+    if (flag.required && flag.long && process.env[variableOf(flag.long)]) flag.env(variableOf(flag.long));
+
+  command.action(async () => {
+    readSwitches(command);
+    const options = command.opts<RunOptions & { logLevel: string; logFormat?: string }>();
+    const format = options.logFormat ?? (process.stdout.isTTY ? 'text' : 'json');
+    await run(
+      options,
+      createLog(options.logLevel, format, (line) => process.stdout.write(line)),
+      interruption(),
+    );
+  });
+}

@@ -1,0 +1,137 @@
+/** Empties one node. It keeps nothing but retry times, so a drain that is started again carries on. */
+import { SECOND, someOf } from '@deadwood/state-machines';
+import { cachedPodsOn, staysOnNode } from '../act/blockers.ts';
+import { messageOf } from '../errors.ts';
+import { backOff, hasStatus, list, type Api } from '../kube/api.ts';
+import type { Pod } from '../kube/objects.ts';
+import { podsOn } from '../kube/paths.ts';
+import { podName } from '../observe/pod.ts';
+import { sleep, type Time } from '../time.ts';
+import { evict } from './evict.ts';
+
+export interface PodProgress {
+  /** With its namespace. */
+  name: string;
+  uid: string;
+  state: 'evicting' | 'terminating' | 'blocked';
+  why?: string;
+}
+
+/** What to do with a pod in place of evicting it: wait for it to go, or fail the drain before anything is evicted. */
+export type Objection = { wait: string } | { refuse: string };
+
+export interface DrainOptions {
+  api: Api;
+  time: Time;
+  node: string;
+  deadline: number;
+  signal: AbortSignal;
+  objection(pod: Pod): Objection | undefined;
+  gracePeriodSeconds?: number;
+  lookEvery: number;
+  /** Hears of the pods that are left, after each look. */
+  onProgress?(pods: PodProgress[]): void;
+}
+
+export type DrainOutcome = { kind: 'emptied' | 'interrupted' } | { kind: 'failed' | 'timedOut'; why: string };
+
+interface Attempts {
+  progress: PodProgress;
+  failures: number;
+  /** Infinite while a request is in flight, and after one was accepted. */
+  nextAt: number;
+}
+
+export const describe = ({ name, state, why }: PodProgress): string => `${name} (${why ?? state})`;
+
+/** The cache may be behind, so an empty node is confirmed from etcd. */
+export async function podsToMove(api: Api, node: string, notAfter?: number, signal?: AbortSignal): Promise<Pod[]> {
+  const pods = (await cachedPodsOn(api, node, notAfter, signal)).filter((pod) => !staysOnNode(pod));
+  if (pods.length > 0) return pods;
+  const bounded: Api = { request: (request) => api.request({ ...request, notAfter, signal }) };
+  return (await list<Pod>(bounded, podsOn(node))).filter((pod) => !staysOnNode(pod));
+}
+
+export async function drain(options: DrainOptions): Promise<DrainOutcome> {
+  const { api, time, node, deadline, gracePeriodSeconds, lookEvery } = options;
+  const over = new AbortController();
+  const signal = AbortSignal.any([options.signal, over.signal]);
+  let attempts = new Map<string, Attempts>();
+  let failure: string | undefined;
+
+  async function attempt(pod: Pod, record: Attempts): Promise<void> {
+    record.nextAt = Infinity;
+    const reply = await evict(api, pod, { gracePeriodSeconds, lane: 'eviction', notAfter: deadline, signal });
+    if (signal.aborted || time.now() >= deadline) return;
+    if (reply.kind === 'fatal') {
+      failure = `Pod ${podName(pod)} cannot be evicted: ${reply.why}.`;
+      over.abort();
+    } else if (reply.kind === 'budget' || reply.kind === 'retry') {
+      const why =
+        reply.kind === 'budget' ? `PodDisruptionBudget ${reply.budget}` : `retrying: ${messageOf(reply.error)}`;
+      record.progress = { ...record.progress, state: 'blocked', why };
+      record.nextAt = time.now() + backOff(++record.failures, reply.error, SECOND / 2, 4 * SECOND);
+    } else {
+      record.progress = {
+        ...record.progress,
+        state: 'terminating',
+        why: reply.kind === 'doomed' ? 'its namespace is terminating' : undefined,
+      };
+    }
+  }
+
+  function look(pods: Pod[]): void {
+    const objections = pods.map((pod) => (pod.metadata.deletionTimestamp ? undefined : options.objection(pod)));
+    const refusals = pods.flatMap((pod, index) => {
+      const objection = objections[index];
+      return objection && 'refuse' in objection ? [`${podName(pod)} (${objection.refuse})`] : [];
+    });
+    if (refusals.length > 0) return void (failure = `These pods would be lost: ${someOf(refusals, 10)}.`);
+
+    const before = attempts;
+    attempts = new Map();
+    pods.forEach((pod, index) => {
+      const [{ uid = '', deletionTimestamp, finalizers }, objection] = [pod.metadata, objections[index]];
+      const base = { name: podName(pod), uid };
+      const record = before.get(uid) ?? { progress: { ...base, state: 'evicting' }, failures: 0, nextAt: 0 };
+      attempts.set(uid, record);
+      if (deletionTimestamp)
+        record.progress = {
+          ...base,
+          state: 'terminating',
+          why: finalizers?.length ? `finalizer ${finalizers.join(', ')}` : undefined,
+        };
+      else if (objection && 'wait' in objection) record.progress = { ...base, state: 'blocked', why: objection.wait };
+      else if (time.now() >= record.nextAt) void attempt(pod, record);
+    });
+  }
+
+  const left = (): PodProgress[] => [...attempts.values()].map(({ progress }) => progress);
+  let [listFailures, listError] = [0, ''];
+  try {
+    while (!signal.aborted && !failure && time.now() < deadline) {
+      let wait = lookEvery;
+      try {
+        const pods = await podsToMove(api, node, deadline, signal);
+        listFailures = 0;
+        if (!signal.aborted) look(pods);
+        options.onProgress?.(left());
+        if (pods.length === 0) return { kind: 'emptied' };
+      } catch (error) {
+        listError = `Its pods cannot be listed: ${messageOf(error)}`;
+        if (hasStatus(error, 400, 401, 403)) failure = listError;
+        wait = backOff(++listFailures, error, lookEvery, 4 * SECOND);
+      }
+      if (!failure) await sleep(time, Math.min(wait, deadline - time.now()), signal);
+    }
+  } finally {
+    over.abort();
+  }
+  if (failure) return { kind: 'failed', why: failure };
+  if (options.signal.aborted) return { kind: 'interrupted' };
+  const pods = left().sort((a, b) => Number(b.state === 'blocked') - Number(a.state === 'blocked'));
+  return {
+    kind: 'timedOut',
+    why: `Time is up. ${pods.length > 0 ? `Pods left: ${someOf(pods.map(describe), 10)}.` : listError}`.trim(),
+  };
+}

@@ -1,0 +1,114 @@
+/** What the rest of Deadwood knows of an API server. The simulation puts a model cluster behind it. */
+import { SECOND } from '@deadwood/state-machines';
+import { Failure } from '../errors.ts';
+import type { KubeObject, List } from './objects.ts';
+import { withQuery } from './paths.ts';
+
+/** Each lane has a rate limit of its own, so that notices never delay a repair. */
+export type Lane = 'repair' | 'notice' | 'eviction';
+
+export interface Request {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  path: string;
+  /** For PATCH, an array is a JSON patch and an object a merge patch. */
+  body?: unknown;
+  lane?: Lane;
+  timeout?: number;
+  /** It is neither sent nor waited for after this time. */
+  notAfter?: number;
+  signal?: AbortSignal;
+}
+
+export interface Api {
+  request<Reply>(request: Request): Promise<Reply>;
+}
+
+export interface WatchEvent {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  object: KubeObject;
+}
+
+export interface Watch {
+  path: string;
+  /** How long the stream may say nothing before it counts as dead. */
+  silence: number;
+  signal: AbortSignal;
+  onOpen(): void;
+  onEvent(event: WatchEvent): void;
+}
+
+export interface WatchApi extends Api {
+  /** Resolves when the server ends the stream. */
+  watch(watch: Watch): Promise<void>;
+}
+
+export interface ErrorDetails {
+  reason?: string;
+  causes?: { reason?: string; message?: string }[];
+  retryAfter?: number;
+}
+
+export class ApiError extends Failure {
+  /** Zero where no reply came, so that a write may or may not have landed. */
+  readonly status: number;
+  readonly details: ErrorDetails;
+
+  constructor(status: number, message: string, details: ErrorDetails = {}) {
+    super(message);
+    this.status = status;
+    this.details = details;
+  }
+}
+
+export const hasStatus = (error: unknown, ...statuses: number[]): error is ApiError =>
+  error instanceof ApiError && statuses.includes(error.status);
+
+/** Doubles with each failure up to a limit, but is never sooner than the server asked. */
+export function backOff(failures: number, error: unknown, first = 100, most = 10 * SECOND): number {
+  const asked = error instanceof ApiError ? (error.details.retryAfter ?? 0) : 0;
+  return Math.max(asked, Math.min(most, first * 2 ** (failures - 1)));
+}
+
+/** Gives undefined in place of an error with one of these statuses. */
+export async function unless<Reply>(statuses: number[], reply: Promise<Reply>): Promise<Reply | undefined> {
+  try {
+    return await reply;
+  } catch (error) {
+    if (hasStatus(error, ...statuses)) return undefined;
+    throw error;
+  }
+}
+
+export const find = <Reply>(api: Api, path: string): Promise<Reply | undefined> =>
+  unless([404], api.request<Reply>({ method: 'GET', path }));
+
+/** A page is parsed in one piece, so its size sets both the peak of memory and the longest stall. */
+const PAGE = 250;
+
+/** Hands over each item as its page arrives. Returns the version to watch from. */
+export async function forEachItem<Item>(api: Api, path: string, take: (item: Item) => void): Promise<string> {
+  for (let token: string | undefined; ;) {
+    const page = withQuery(path, { limit: PAGE, continue: token });
+    const { items, metadata } = await api.request<List<Item>>({ method: 'GET', path: page, timeout: 60 * SECOND });
+    for (const item of items) take(item);
+    token = metadata.continue;
+    if (!token) return metadata.resourceVersion ?? '';
+  }
+}
+
+export async function list<Item>(api: Api, path: string): Promise<Item[]> {
+  const items: Item[] = [];
+  await forEachItem<Item>(api, path, (item) => items.push(item));
+  return items;
+}
+
+/** Runs a read and the write that depends on it again while another writer gets in between. */
+export async function retryConflicts<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  for (let left = 8; ; left--) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!hasStatus(error, 409) || left === 0) throw error;
+    }
+  }
+}

@@ -1,0 +1,160 @@
+/** HTTP to the API server. client-node's typed API would copy each object into classes, and its watch hides errors. */
+import http, { type IncomingMessage } from 'node:http';
+import https from 'node:https';
+import { SECOND } from '@deadwood/state-machines';
+import { messageOf } from '../errors.ts';
+import { VERSION } from '../version.ts';
+import {
+  ApiError,
+  hasStatus,
+  type ErrorDetails,
+  type Request,
+  type Watch,
+  type WatchApi,
+  type WatchEvent,
+} from './api.ts';
+import { Credentials } from './credentials.ts';
+import type { ClusterOptions } from './kubeconfig.ts';
+
+const TIMEOUT = 10 * SECOND;
+const NEWLINE = 10;
+
+interface Status {
+  code?: number;
+  reason?: string;
+  message?: string;
+  details?: Pick<ErrorDetails, 'causes'>;
+}
+
+function errorOf(code: number, status: Status, retryAfter?: string): ApiError {
+  const message =
+    code === 401 ? 'The API server refused our credentials. Log in again, or renew the token.' : status.message;
+  return new ApiError(code, message ?? `The API server answered ${code}`, {
+    reason: status.reason,
+    causes: status.details?.causes,
+    retryAfter: Number(retryAfter) * SECOND || undefined,
+  });
+}
+
+async function textOf(response: IncomingMessage): Promise<string> {
+  // Decoded as they come, the chunks die young. Joined as bytes, each page would be held twice.
+  let text = '';
+  for await (const chunk of response.setEncoding('utf8')) text += chunk as string;
+  return text;
+}
+
+async function refusal(response: IncomingMessage): Promise<ApiError> {
+  const [code, text] = [response.statusCode ?? 0, await textOf(response)];
+  let status: Status;
+  try {
+    status = { ...(JSON.parse(text) as Status) };
+  } catch {
+    // Throttling and proxies answer in plain text.
+    status = { message: `The API server answered ${code}: ${text.trim().slice(0, 200)}` };
+  }
+  return errorOf(code, status, response.headers['retry-after']);
+}
+
+function contentTypeOf({ method, body }: Request): string {
+  if (method !== 'PATCH') return 'application/json';
+  return Array.isArray(body) ? 'application/json-patch+json' : 'application/merge-patch+json';
+}
+
+export class Client implements WatchApi {
+  readonly #credentials: Credentials;
+  /** Hears of each request that ends, with status zero where no reply came. */
+  onResult?: (method: string, status: number) => void;
+
+  constructor(options: ClusterOptions) {
+    this.#credentials = new Credentials(options);
+  }
+
+  get server(): string {
+    return this.#credentials.server.origin;
+  }
+
+  request<Reply>(request: Request): Promise<Reply> {
+    const patience = Math.min(request.timeout ?? TIMEOUT, (request.notAfter ?? Infinity) - Date.now());
+    if (patience <= 0) return Promise.reject(new ApiError(0, 'The request was too late to be sent'));
+    return this.#exchange(request, patience, async (response) => JSON.parse(await textOf(response)) as Reply);
+  }
+
+  watch(watch: Watch): Promise<void> {
+    return this.#exchange(
+      { method: 'GET', path: watch.path, signal: watch.signal },
+      watch.silence,
+      async (response, timer) => {
+        watch.onOpen();
+        let rest: Buffer = Buffer.alloc(0);
+        for await (const chunk of response as AsyncIterable<Buffer>) {
+          timer.refresh();
+          rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
+          for (let end; (end = rest.indexOf(NEWLINE)) >= 0; rest = rest.subarray(end + 1)) {
+            const event = JSON.parse(rest.toString('utf8', 0, end)) as WatchEvent | { type: 'ERROR'; object: Status };
+            if (event.type === 'ERROR') throw errorOf(event.object.code ?? 500, event.object);
+            watch.onEvent(event);
+          }
+        }
+      },
+    );
+  }
+
+  close(): void {
+    this.#credentials.close();
+  }
+
+  async #exchange<Reply>(
+    request: Request,
+    patience: number,
+    read: (response: IncomingMessage, timer: NodeJS.Timeout) => Promise<Reply>,
+  ): Promise<Reply> {
+    const abort = new AbortController();
+    const cancel = (): void => abort.abort('the request was cancelled');
+    const timer = setTimeout(() => abort.abort(`no answer in ${Math.round(patience / SECOND)}s`), patience);
+    if (request.signal?.aborted) cancel();
+    request.signal?.addEventListener('abort', cancel);
+    try {
+      let response = await this.#send(request, abort.signal);
+      if (response.statusCode === 401) {
+        response.resume();
+        this.#credentials.refresh();
+        response = await this.#send(request, abort.signal);
+      }
+      if ((response.statusCode ?? 0) >= 300) throw await refusal(response);
+      const reply = await read(response, timer);
+      this.onResult?.(request.method, response.statusCode ?? 0);
+      return reply;
+    } catch (cause) {
+      const why = abort.signal.aborted ? String(abort.signal.reason) : messageOf(cause) || 'connection refused';
+      const reason = abort.signal.aborted ? 'Timeout' : undefined;
+      const error =
+        cause instanceof ApiError
+          ? cause
+          : new ApiError(0, `Cannot reach the API server at ${this.server}: ${why}`, { reason });
+      if (!hasStatus(error, 0) || !request.signal?.aborted) this.onResult?.(request.method, error.status);
+      throw error;
+    } finally {
+      clearTimeout(timer);
+      request.signal?.removeEventListener('abort', cancel);
+    }
+  }
+
+  async #send(request: Request, signal: AbortSignal): Promise<IncomingMessage> {
+    const { server } = this.#credentials;
+    const options = await this.#credentials.get();
+    const body = request.body === undefined ? undefined : JSON.stringify(request.body);
+    const headers = {
+      ...options.headers,
+      accept: 'application/json',
+      'user-agent': `deadwood/${VERSION}`,
+      ...(body && { 'content-type': contentTypeOf(request), 'content-length': Buffer.byteLength(body) }),
+    };
+    const path = server.pathname.replace(/\/$/, '') + request.path;
+    return new Promise((resolve, reject) => {
+      (server.protocol === 'https:' ? https : http)
+        .request(server, { ...options, method: request.method, path, headers, signal }, resolve)
+        .on('error', reject)
+        .end(body);
+    });
+  }
+}

@@ -1,0 +1,120 @@
+/** Leader election on a Lease, by client-go's rules. */
+import { SECOND } from '@deadwood/state-machines';
+import { realTime, sleep } from '../time.ts';
+import { backOff, find, hasStatus, type Api } from './api.ts';
+import { microTime, type Lease } from './objects.ts';
+import { paths } from './paths.ts';
+
+const DURATION = 15 * SECOND;
+/** A leader stops writing this long after its last renewal began, well before anyone may take over. */
+const RENEW_DEADLINE = 10 * SECOND;
+const RENEW_EVERY = 2 * SECOND;
+const LOOK_EVERY = SECOND;
+
+export interface Candidacy {
+  namespace: string;
+  name: string;
+  identity: string;
+  onChange(leading: boolean): void;
+  onError(error: unknown): void;
+}
+
+/** Measures with the monotonic clock, and never compares it with the timestamps of another machine. */
+export class Election {
+  readonly #api: Api;
+  readonly #candidacy: Candidacy;
+  #lease?: Lease;
+  #changedAt = 0;
+  #validUntil = -Infinity;
+  #expiry?: NodeJS.Timeout;
+
+  constructor(api: Api, candidacy: Candidacy) {
+    [this.#api, this.#candidacy] = [api, candidacy];
+  }
+
+  /** How much longer this replica may write. */
+  get timeLeft(): number {
+    return this.#validUntil - performance.now();
+  }
+
+  /** Campaigns until the signal aborts, then hands the Lease over. Stop writing first. */
+  async run(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      let wait;
+      try {
+        await this.#campaign();
+        wait = this.#expiry ? RENEW_EVERY : LOOK_EVERY;
+      } catch (error) {
+        if (!hasStatus(error, 409)) this.#candidacy.onError(error);
+        wait = backOff(1, error, LOOK_EVERY);
+      }
+      await sleep(realTime, wait, signal);
+    }
+    this.#stepDown();
+    await this.#release().catch((error: unknown) => this.#candidacy.onError(error));
+  }
+
+  async #campaign(): Promise<void> {
+    if (this.#isOurs()) {
+      try {
+        return await this.#take();
+      } catch (error) {
+        if (!hasStatus(error, 404, 409)) throw error;
+      }
+    }
+    await this.#read();
+    if (!this.#isOurs()) this.#stepDown();
+    const { holderIdentity, leaseDurationSeconds = 0 } = this.#lease?.spec ?? {};
+    const expired = performance.now() >= this.#changedAt + leaseDurationSeconds * SECOND;
+    if (!holderIdentity || expired || this.#isOurs()) await this.#take();
+  }
+
+  async #read(): Promise<void> {
+    const lease = await find<Lease>(this.#api, paths.leases(this.#candidacy.namespace, this.#candidacy.name));
+    if (lease?.metadata.resourceVersion !== this.#lease?.metadata.resourceVersion) this.#changedAt = performance.now();
+    this.#lease = lease;
+  }
+
+  async #take(): Promise<void> {
+    const [began, now] = [performance.now(), microTime(Date.now())];
+    const before = this.#lease?.spec;
+    const acquired = { acquireTime: now, leaseTransitions: (before?.leaseTransitions ?? -1) + 1 };
+    await this.#write({
+      ...(this.#isOurs() ? before : acquired),
+      holderIdentity: this.#candidacy.identity,
+      leaseDurationSeconds: DURATION / SECOND,
+      renewTime: now,
+    });
+    this.#validUntil = began + RENEW_DEADLINE;
+    const wasLeading = this.#expiry !== undefined;
+    clearTimeout(this.#expiry);
+    this.#expiry = setTimeout(() => this.#stepDown(), this.timeLeft);
+    if (!wasLeading) this.#candidacy.onChange(true);
+  }
+
+  async #release(): Promise<void> {
+    if (this.#isOurs()) await this.#read();
+    if (this.#isOurs()) await this.#write({ ...this.#lease?.spec, holderIdentity: '', leaseDurationSeconds: 1 });
+  }
+
+  async #write(spec: Lease['spec']): Promise<void> {
+    const { namespace, name } = this.#candidacy;
+    const body = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: { name }, ...this.#lease, spec };
+    const [method, path] = this.#lease
+      ? (['PUT', paths.leases(namespace, name)] as const)
+      : (['POST', paths.leases(namespace)] as const);
+    this.#lease = await this.#api.request<Lease>({ method, path, body, timeout: 4 * SECOND });
+  }
+
+  #isOurs(): boolean {
+    return this.#lease?.spec?.holderIdentity === this.#candidacy.identity;
+  }
+
+  #stepDown(): void {
+    this.#validUntil = -Infinity;
+    if (!this.#expiry) return;
+    clearTimeout(this.#expiry);
+    this.#expiry = undefined;
+    this.#candidacy.onChange(false);
+  }
+}

@@ -1,0 +1,40 @@
+/** What every write passes through on its way to the API server. */
+import { SECOND } from '@deadwood/state-machines';
+import { sleep, type Time } from '../time.ts';
+import { ApiError, type Api, type Lane, type Request } from './api.ts';
+
+export const RATE_LIMITS: Record<Lane, { perSecond: number; burst: number }> = {
+  repair: { perSecond: 50, burst: 100 },
+  notice: { perSecond: 20, burst: 20 },
+  eviction: { perSecond: 20, burst: 50 },
+};
+
+/** Spaces out the requests of each lane, as a token bucket does. */
+export function throttled(api: Api, time: Time): Api {
+  const fullAt = new Map<Lane, number>();
+  return {
+    async request<Reply>(request: Request) {
+      if (request.lane) {
+        const { perSecond, burst } = RATE_LIMITS[request.lane];
+        const [now, gap] = [time.now(), SECOND / perSecond];
+        const full = Math.max(now, fullAt.get(request.lane) ?? now) + gap;
+        fullAt.set(request.lane, full);
+        const wait = full - burst * gap - now;
+        if (wait > 0) await sleep(time, wait, request.signal);
+      }
+      return api.request<Reply>(request);
+    },
+  };
+}
+
+/** Lets writes through only while this replica may act, and gives each no longer than that. */
+export function fenced(api: Api, time: Time, timeLeft: () => number): Api {
+  return {
+    request<Reply>(request: Request) {
+      if (request.method === 'GET') return api.request<Reply>(request);
+      const left = timeLeft();
+      if (left <= 0) return Promise.reject(new ApiError(0, 'This replica may not write'));
+      return api.request<Reply>({ ...request, notAfter: Math.min(request.notAfter ?? Infinity, time.now() + left) });
+    },
+  };
+}

@@ -1,0 +1,39 @@
+const item = (collection: string, name?: string): string =>
+  name === undefined ? collection : `${collection}/${encodeURIComponent(name)}`;
+const clusterWide =
+  (group: string, plural: string) =>
+  (name?: string): string =>
+    item(`${group}/${plural}`, name);
+const namespaced =
+  (group: string, plural: string) =>
+  (namespace?: string, name?: string): string =>
+    item(`${namespace === undefined ? group : item(`${group}/namespaces`, namespace)}/${plural}`, name);
+
+export const paths = {
+  nodes: clusterWide('/api/v1', 'nodes'),
+  claims: clusterWide('/apis/karpenter.sh/v1', 'nodeclaims'),
+  pools: clusterWide('/apis/karpenter.sh/v1', 'nodepools'),
+  repairPolicies: clusterWide('/apis/deadwood.dev/v1alpha1', 'repairpolicies'),
+  reapPolicies: clusterWide('/apis/deadwood.dev/v1alpha1', 'podreappolicies'),
+  crds: clusterWide('/apis/apiextensions.k8s.io/v1', 'customresourcedefinitions'),
+  accessReviews: clusterWide('/apis/authorization.k8s.io/v1', 'selfsubjectaccessreviews'),
+  pods: namespaced('/api/v1', 'pods'),
+  configMaps: namespaced('/api/v1', 'configmaps'),
+  leases: namespaced('/apis/coordination.k8s.io/v1', 'leases'),
+  events: namespaced('/apis/events.k8s.io/v1', 'events'),
+  budgets: namespaced('/apis/policy/v1', 'poddisruptionbudgets'),
+  deployments: namespaced('/apis/apps/v1', 'deployments'),
+};
+
+export type Query = Record<string, string | number | boolean | undefined>;
+
+export function withQuery(path: string, query: Query): string {
+  const pairs = Object.entries(query).flatMap(([key, value]) =>
+    value === undefined ? [] : [`${key}=${encodeURIComponent(value)}`],
+  );
+  return pairs.length === 0 ? path : `${path}${path.includes('?') ? '&' : '?'}${pairs.join('&')}`;
+}
+
+export const named = (collection: string, name: string): string =>
+  withQuery(collection, { fieldSelector: `metadata.name=${name}` });
+export const podsOn = (node: string): string => withQuery(paths.pods(), { fieldSelector: `spec.nodeName=${node}` });

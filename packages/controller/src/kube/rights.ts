@@ -1,0 +1,95 @@
+/** The rights that the controller needs. The chart's roles, the start-up check and `doctor` all come from here. */
+import { LEASE, LEDGER, PAUSE } from '../names.ts';
+import type { Api } from './api.ts';
+import { paths } from './paths.ts';
+
+export type Feature = 'read' | 'repair' | 'election' | 'pods' | 'drain' | 'reap';
+
+export interface Right {
+  feature: Feature;
+  group: string;
+  resources: string[];
+  verbs: string[];
+  names?: string[];
+  /** Set where it is needed only in Deadwood's own namespace, or only in that of the nodes' Leases. */
+  scope?: 'own' | 'kube-node-lease';
+}
+
+const READ = ['get', 'list', 'watch'];
+export const KARPENTER_CRDS = { NodePool: 'nodepools.karpenter.sh', NodeClaim: 'nodeclaims.karpenter.sh' };
+
+export const RIGHTS: Right[] = [
+  { feature: 'read', group: '', resources: ['nodes'], verbs: READ },
+  { feature: 'read', group: 'karpenter.sh', resources: ['nodeclaims', 'nodepools'], verbs: READ },
+  { feature: 'read', group: 'deadwood.dev', resources: ['repairpolicies', 'podreappolicies'], verbs: READ },
+  {
+    feature: 'read',
+    group: 'apiextensions.k8s.io',
+    resources: ['customresourcedefinitions'],
+    verbs: ['get'],
+    names: Object.values(KARPENTER_CRDS),
+  },
+  { feature: 'read', group: 'coordination.k8s.io', resources: ['leases'], verbs: ['get'], scope: 'kube-node-lease' },
+  { feature: 'read', group: '', resources: ['configmaps'], verbs: READ, names: [LEDGER, PAUSE], scope: 'own' },
+  { feature: 'repair', group: 'karpenter.sh', resources: ['nodeclaims'], verbs: ['patch', 'delete'] },
+  { feature: 'repair', group: 'karpenter.sh', resources: ['nodeclaims/status'], verbs: ['patch'] },
+  {
+    feature: 'repair',
+    group: 'deadwood.dev',
+    resources: ['repairpolicies/status', 'podreappolicies/status'],
+    verbs: ['patch'],
+  },
+  { feature: 'repair', group: 'events.k8s.io', resources: ['events'], verbs: ['create'] },
+  // To name what blocks a termination, and what failing nodes share.
+  { feature: 'repair', group: '', resources: ['pods'], verbs: ['list'] },
+  { feature: 'repair', group: 'policy', resources: ['poddisruptionbudgets'], verbs: ['list'] },
+  // RBAC cannot limit a create by name.
+  { feature: 'repair', group: '', resources: ['configmaps'], verbs: ['create'], scope: 'own' },
+  { feature: 'repair', group: '', resources: ['configmaps'], verbs: ['update'], names: [LEDGER], scope: 'own' },
+  { feature: 'election', group: 'coordination.k8s.io', resources: ['leases'], verbs: ['create'], scope: 'own' },
+  {
+    feature: 'election',
+    group: 'coordination.k8s.io',
+    resources: ['leases'],
+    verbs: ['get', 'update'],
+    names: [LEASE],
+    scope: 'own',
+  },
+  { feature: 'pods', group: '', resources: ['pods'], verbs: READ },
+  { feature: 'drain', group: '', resources: ['nodes'], verbs: ['patch'] },
+  { feature: 'drain', group: '', resources: ['pods/eviction'], verbs: ['create'] },
+  { feature: 'reap', group: '', resources: ['pods/eviction'], verbs: ['create'] },
+  { feature: 'reap', group: '', resources: ['pods'], verbs: ['delete'] },
+];
+
+/** Asks the API server which of these features' rights we lack. Changes nothing. */
+export async function missingRights(api: Api, features: Feature[], ownNamespace: string): Promise<string[]> {
+  const questions = RIGHTS.filter(({ feature }) => features.includes(feature)).flatMap(
+    ({ group, resources, verbs, names, scope }) =>
+      resources.flatMap((resource) =>
+        verbs.flatMap((verb) =>
+          (names ?? [undefined]).map((name) => ({
+            group,
+            resource,
+            verb,
+            name,
+            namespace: scope === 'own' ? ownNamespace : scope,
+          })),
+        ),
+      ),
+  );
+  const missing = new Set<string>();
+  for (const question of questions) {
+    const [resource, subresource] = question.resource.split('/');
+    const body = { spec: { resourceAttributes: { ...question, resource, subresource } } };
+    const { status } = await api.request<{ status: { allowed: boolean } }>({
+      method: 'POST',
+      path: paths.accessReviews(),
+      body,
+    });
+    const { verb, group, name, namespace } = question;
+    const what = [[resource, group].filter(Boolean).join('.'), subresource].filter(Boolean).join('/');
+    if (!status.allowed) missing.add([verb, what, name, namespace && `in ${namespace}`].filter(Boolean).join(' '));
+  }
+  return [...missing];
+}

@@ -1,0 +1,19 @@
+/** The names that Deadwood reads and writes in a cluster. All are public. */
+
+export const LEASE = 'deadwood';
+export const LEDGER = 'deadwood-ledger';
+export const PAUSE = 'deadwood-pause';
+
+export const CONDITION = 'deadwood.dev/Unhealthy';
+export const TAINT = 'deadwood.dev/unhealthy';
+export const TIMEOUT_ANNOTATION = 'deadwood.dev/unreachable-timeout';
+export const HOLD_UNTIL = 'deadwood.dev/hold-until';
+export const MAX_UNREADY = 'deadwood.dev/max-unready';
+/** Marks a do-not-disrupt annotation as ours. It holds the value that the node had before, if any. */
+export const SHIELD = 'deadwood.dev/shielded';
+
+export const NODE_POOL = 'karpenter.sh/nodepool';
+export const CAPACITY_TYPE = 'karpenter.sh/capacity-type';
+export const DO_NOT_REPAIR = 'karpenter.sh/do-not-repair';
+export const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
+export const TERMINATION_DEADLINE = 'karpenter.sh/nodeclaim-termination-timestamp';

@@ -1,0 +1,38 @@
+import { parseDuration, parseTime, typed, type ClaimFacts, type PoolFacts } from '@deadwood/state-machines';
+import type { NodeClaim, NodePool } from '../kube/objects.ts';
+import { CAPACITY_TYPE, CONDITION, NODE_POOL, TERMINATION_DEADLINE, TIMEOUT_ANNOTATION } from '../names.ts';
+import { conditionOf, durationOf, identityOf, shared, timeOf, vetoOf } from './metadata.ts';
+
+export function claimFacts({ metadata, spec, status }: NodeClaim): ClaimFacts {
+  const { name, uid, createdAt } = identityOf(metadata);
+  const isTrue = (type: string): boolean => conditionOf(status?.conditions, type)?.status === 'True';
+  const ours = conditionOf(status?.conditions, CONDITION);
+  const [grace, deadline] = [spec?.terminationGracePeriod, metadata.annotations?.[TERMINATION_DEADLINE]];
+  return {
+    name,
+    uid,
+    createdAt,
+    providerId: status?.providerID ?? '',
+    pool: shared(metadata.labels?.[NODE_POOL] ?? ''),
+    capacityType: shared(metadata.labels?.[CAPACITY_TYPE] ?? ''),
+    image: shared(status?.imageID),
+    deletedAt: timeOf(metadata.deletionTimestamp),
+    launched: isTrue('Launched'),
+    registered: isTrue('Registered'),
+    initialized: conditionOf(status?.conditions, 'Initialized') && isTrue('Initialized'),
+    timeoutField: durationOf(spec?.unreachableTimeout),
+    terminationGracePeriod: grace ? typed(() => parseDuration(grace, { zero: true })).value : undefined,
+    // One that Karpenter cannot read blocks the termination, so it counts as none and is written over.
+    terminationDeadline: deadline ? typed(() => parseTime(deadline)).value : undefined,
+    veto: vetoOf(metadata),
+    notice: ours && { reason: shared(ours.reason ?? ''), message: ours.message ?? '' },
+  };
+}
+
+export function poolFacts({ metadata, spec }: NodePool): PoolFacts {
+  return {
+    ...identityOf(metadata),
+    timeoutField: durationOf(spec?.template?.spec?.unreachableTimeout),
+    timeoutAnnotation: durationOf(metadata.annotations?.[TIMEOUT_ANNOTATION]),
+  };
+}

@@ -1,0 +1,62 @@
+/** The ledger's stored form: one JSON document in a ConfigMap. */
+import { emptyLedger, TRIGGERS, type Ledger } from '@deadwood/state-machines';
+import * as z from 'zod/mini';
+import type { ConfigMap } from '../kube/objects.ts';
+import { LEDGER } from '../names.ts';
+
+export const LEDGER_VERSION = 1;
+const KEY = 'ledger.json';
+
+const [text, time, flag] = [z.string(), z.number(), z.optional(z.boolean())];
+const part = <Entry extends z.ZodMiniType>(entry: Entry): z.ZodMiniRecord<typeof text, Entry> => z.record(text, entry);
+
+const schema: z.ZodMiniType<Ledger> = z.object({
+  grants: part(
+    z.object({
+      claim: text,
+      pool: text,
+      capacityType: text,
+      trigger: z.enum(TRIGGERS),
+      at: time,
+      forceAfter: z.nullable(time),
+      young: z.optional(z.object({ image: z.optional(text) })),
+      cancelled: flag,
+      deleted: flag,
+    }),
+  ),
+  drains: part(z.object({ claim: text, pool: text, at: time, emptiedAt: z.optional(time), stalled: z.optional(text) })),
+  reaps: part(z.object({ policy: text, owner: text, at: time, until: time, doneAt: z.optional(time) })),
+  strikes: part(z.array(z.object({ at: time, image: z.optional(text), workloads: z.optional(z.array(text)) }))),
+  clocks: part(z.object({ start: time, stamp: time })),
+  outages: part(z.nullable(time)),
+  fields: part(z.object({ value: z.nullable(time), erased: z.optional(z.object({ annotation: text })) })),
+});
+
+export function ledgerFacts(map: ConfigMap | undefined): Ledger | { fault: string } {
+  if (!map) return emptyLedger();
+  const name = `ConfigMap ${map.metadata.namespace}/${LEDGER}`;
+  const corrupt = (why: string): { fault: string } => ({
+    fault: `The ledger is corrupt: ${why}. Restore or delete ${name}.`,
+  });
+  let stored: { version?: unknown } | null;
+  try {
+    stored = JSON.parse(map.data?.[KEY] ?? '') as typeof stored;
+  } catch {
+    return corrupt(`its key ${KEY} does not hold JSON`);
+  }
+  if (typeof stored?.version === 'number' && stored.version > LEDGER_VERSION) {
+    return { fault: `The ledger has format ${stored.version}, from a newer Deadwood. Upgrade, or delete ${name}.` };
+  }
+  if (stored?.version !== LEDGER_VERSION) return corrupt('it has no known version');
+  const { data, error } = schema.safeParse(stored);
+  return data ?? corrupt(`${error.issues[0]?.path.join('.').slice(0, 100)} cannot be read`);
+}
+
+export function ledgerObject(ledger: Ledger, resourceVersion?: string): ConfigMap {
+  return {
+    apiVersion: 'v1',
+    kind: 'ConfigMap',
+    metadata: { name: LEDGER, resourceVersion, labels: { 'app.kubernetes.io/name': 'deadwood' } },
+    data: { [KEY]: JSON.stringify({ version: LEDGER_VERSION, ...ledger }) },
+  };
+}

@@ -1,0 +1,43 @@
+import { SECOND, type Condition, type HeartbeatFacts, type NodeFacts } from '@deadwood/state-machines';
+import type { Lease, Node, RawCondition } from '../kube/objects.ts';
+import { SHIELD, TAINT } from '../names.ts';
+import { conditionOf, identityOf, shared, timeOf, vetoOf } from './metadata.ts';
+
+function conditionFacts({ type, status, reason, lastTransitionTime }: RawCondition): Condition {
+  return { type: shared(type), status: shared(status), reason: shared(reason), since: timeOf(lastTransitionTime) };
+}
+
+/** NoExecute is added late and removed in an outage, so the earliest of a key's taints counts. */
+function taintOf({ spec }: Node, key: string): { addedAt?: number } | undefined {
+  const taints = spec?.taints?.filter((taint) => taint.key === key) ?? [];
+  const times = taints.flatMap(({ timeAdded }) => timeOf(timeAdded) ?? []);
+  return taints.length === 0 ? undefined : { addedAt: times.length > 0 ? Math.min(...times) : undefined };
+}
+
+export function nodeFacts(node: Node): NodeFacts {
+  const { metadata, spec, status } = node;
+  const { name, uid, createdAt } = identityOf(metadata);
+  const ready = conditionOf(status?.conditions, 'Ready');
+  return {
+    name,
+    uid,
+    createdAt,
+    providerId: spec?.providerID ?? '',
+    zone: shared(metadata.labels?.['topology.kubernetes.io/zone'] ?? ''),
+    deleting: Boolean(metadata.deletionTimestamp),
+    ready: ready && conditionFacts(ready),
+    conditions: status?.conditions?.filter((condition) => condition !== ready).map(conditionFacts) ?? [],
+    unreachableTaint: taintOf(node, 'node.kubernetes.io/unreachable'),
+    notReadyTaint: taintOf(node, 'node.kubernetes.io/not-ready'),
+    veto: vetoOf(metadata),
+    tainted: taintOf(node, TAINT) !== undefined,
+    shielded: metadata.annotations?.[SHIELD] !== undefined,
+  };
+}
+
+export function heartbeatFacts(lease: Lease | undefined): HeartbeatFacts | undefined {
+  const renewedAt = timeOf(lease?.spec?.renewTime);
+  return renewedAt === undefined
+    ? undefined
+    : { renewedAt, duration: (lease?.spec?.leaseDurationSeconds ?? 40) * SECOND };
+}

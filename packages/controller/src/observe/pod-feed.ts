@@ -1,0 +1,57 @@
+/** The way in for pods, which go by UID and keep no version. It also notices each eviction once. */
+import type { ReapEngine } from '@deadwood/state-machines';
+import type { Pod } from '../kube/objects.ts';
+import type { Sink } from '../kube/reflector.ts';
+import type { Time } from '../time.ts';
+import { evictionOf, type EvictionCause } from './eviction.ts';
+import type { FeedHooks } from './feed.ts';
+import { isFinished, podFacts, podName } from './pod.ts';
+
+export interface PodHooks extends FeedHooks {
+  onEviction?(pod: Pod, eviction: { cause: EvictionCause; message: string }): void;
+}
+
+export function podSink(engine: ReapEngine, time: Pick<Time, 'now'>, hooks: PodHooks): Sink {
+  const evicted = new Set<string>();
+  // What the first list shows as evicted, an earlier process may have counted.
+  let synced = false;
+
+  function forget(uid: string): void {
+    engine.observePod(uid, undefined, time.now());
+    evicted.delete(uid);
+  }
+
+  function take(pod: Pod, deleted: boolean): string {
+    const uid = pod.metadata.uid ?? podName(pod);
+    try {
+      // An eviction that fails at its last step leaves its condition on a pod that lives on.
+      const eviction = (deleted || pod.metadata.deletionTimestamp || isFinished(pod)) && evictionOf(pod);
+      if (eviction && !evicted.has(uid)) {
+        evicted.add(uid);
+        if (synced) hooks.onEviction?.(pod, eviction);
+      }
+      if (deleted) forget(uid);
+      else engine.observePod(uid, podFacts(pod), time.now());
+    } catch (error) {
+      hooks.onOdd('pods', podName(pod), error);
+      forget(uid);
+    }
+    hooks.onChange();
+    return uid;
+  }
+
+  return {
+    watched: take,
+    relist() {
+      const unseen = new Set(engine.states.keys());
+      return {
+        take: (pod) => unseen.delete(take(pod, false)),
+        end() {
+          unseen.forEach(forget);
+          synced = true;
+          hooks.onChange();
+        },
+      };
+    },
+  };
+}

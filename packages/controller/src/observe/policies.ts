@@ -1,0 +1,93 @@
+/** A policy that cannot be understood still claims its pools or pods, and holds them. */
+import {
+  checkFreeze,
+  DEFAULT_REAP_SETTINGS,
+  DEFAULT_SETTINGS,
+  InvalidValue,
+  NEVER,
+  parseDuration,
+  type Amount,
+  type ReapPolicy,
+  type RepairPolicy,
+  type RepairSettings,
+} from '@deadwood/state-machines';
+import english from 'zod/v4/locales/en.js';
+import * as z from 'zod/mini';
+import type { Policy } from '../kube/objects.ts';
+import { identityOf } from './metadata.ts';
+import { reapPolicySpec, repairPolicySpec } from './policy-schemas.ts';
+
+z.config(english());
+
+function parse<Schema extends z.ZodMiniType>(schema: Schema, spec: unknown): z.output<Schema> {
+  const { data, error } = schema.safeParse(spec ?? {});
+  const issue = error?.issues[0];
+  if (issue) throw new InvalidValue(`${z.core.toDotPath(['spec', ...issue.path])}: ${issue.message}`);
+  return data as z.output<Schema>;
+}
+
+function refusal(error: unknown): string {
+  if (error instanceof InvalidValue) return error.message;
+  throw error;
+}
+
+const duration = <Unset>(text: string | undefined, unset: Unset): number | Unset =>
+  text === undefined ? unset : parseDuration(text, { zero: true });
+const amount = (value: number | string | undefined, unset: Amount): Amount =>
+  value === undefined ? unset : { value: parseInt(String(value)), percent: typeof value === 'string' };
+
+function repairSettings(spec: z.output<typeof repairPolicySpec>): RepairSettings {
+  const unset = DEFAULT_SETTINGS;
+  const freezes = (spec.freezes ?? []).map(({ schedule, duration, timeZone = 'UTC' }) => ({
+    schedule,
+    duration: parseDuration(duration),
+    timeZone,
+  }));
+  freezes.forEach(checkFreeze);
+  return {
+    mode: spec.mode ?? unset.mode,
+    unreachableTimeout: duration(spec.unreachableTimeout, unset.unreachableTimeout),
+    startupGracePeriod: duration(spec.startupGracePeriod, unset.startupGracePeriod),
+    initializationTimeout: duration(spec.initializationTimeout, unset.initializationTimeout),
+    forceAfter: duration(spec.forceAfter, undefined),
+    drainTimeout: duration(spec.drainTimeout, unset.drainTimeout),
+    conditions: (spec.conditions ?? []).map((rule) => ({
+      ...rule,
+      timeout: parseDuration(rule.timeout),
+      action: rule.action ?? 'Replace',
+      keepFor: duration(rule.keepFor, NEVER),
+    })),
+    maxUnhealthy: amount(spec.limits?.maxUnhealthy, unset.maxUnhealthy),
+    maxConcurrent: amount(spec.limits?.maxConcurrent, unset.maxConcurrent),
+    cooldown: duration(spec.limits?.cooldown, unset.cooldown),
+    freezes,
+  };
+}
+
+export function repairPolicyFacts({ metadata, spec }: Policy): RepairPolicy {
+  const identity = identityOf(metadata);
+  const { nodePools, unreachableTimeout } = (spec ?? {}) as Record<string, unknown>;
+  const { data, success } = repairPolicySpec.shape.nodePools.safeParse(nodePools);
+  const pools = success ? data : 'unreadable';
+  try {
+    return { ...identity, pools, settings: repairSettings(parse(repairPolicySpec, spec)) };
+  } catch (error) {
+    // With its timeout, if that can be read, an overdue node says why it waits.
+    const timeout = repairPolicySpec.shape.unreachableTimeout.safeParse(unreachableTimeout).data;
+    const settings = { ...DEFAULT_SETTINGS, unreachableTimeout: duration(timeout, NEVER) };
+    return { ...identity, pools, settings, error: refusal(error) };
+  }
+}
+
+export function reapPolicyFacts({ metadata, spec }: Policy): ReapPolicy {
+  const identity = { ...DEFAULT_REAP_SETTINGS, ...identityOf(metadata) };
+  try {
+    const { maxUnready, ...rest } = parse(reapPolicySpec, spec);
+    return { ...identity, ...rest, maxUnready: parseDuration(maxUnready) };
+  } catch (error) {
+    const namespaces = reapPolicySpec.shape.namespaces.safeParse(
+      (spec as { namespaces?: unknown } | undefined)?.namespaces,
+    );
+    return { ...identity, namespaces: namespaces.data, error: refusal(error) };
+  }
+}

@@ -1,0 +1,178 @@
+import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { getHeapStatistics } from 'node:v8';
+import { missingFields, SECOND, slotsOf, type Engine } from '@deadwood/state-machines';
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { Counters } from '../act/context.ts';
+import { warningsIn } from '../act/warnings.ts';
+import { RESOURCES, type Watches } from '../run/watches.ts';
+import { VERSION } from '../version.ts';
+
+type Labels = Record<string, string>;
+type Add = (labels: Labels, value?: number) => void;
+
+export interface Replica {
+  engine: Engine;
+  acting: boolean;
+}
+
+export class Metrics {
+  readonly registry = new Registry();
+  readonly counters: Counters;
+  readonly apiResult: (method: string, status: number) => void;
+
+  constructor() {
+    const registers = [this.registry];
+    const counter = (name: string, help: string, labelNames: string[]): Counter =>
+      new Counter({ name, help, labelNames, registers });
+    const histogram = (name: string, help: string, buckets: number[]): Histogram =>
+      new Histogram({ name, help, buckets, registers });
+
+    const disrupted = counter('deadwood_nodeclaims_disrupted_total', 'NodeClaims deleted.', [
+      'reason',
+      'nodepool',
+      'capacity_type',
+    ]);
+    const rehearsed = counter('deadwood_dry_run_actions_total', 'Actions that a dry run would have taken.', [
+      'action',
+      'nodepool',
+    ]);
+    const drained = counter('deadwood_drains_total', 'Drains that ended.', ['outcome', 'nodepool']);
+    const reaped = counter('deadwood_pods_reaped_total', 'Unready pods removed.', ['namespace', 'policy']);
+    const evicted = counter('deadwood_pod_evictions_total', 'Pods evicted, by anyone.', [
+      'cause',
+      'namespace',
+      'nodepool',
+    ]);
+    const requests = counter('deadwood_api_requests_total', 'Requests to the API server that ended.', ['method']);
+    const errors = counter('deadwood_api_errors_total', 'Failed requests, without 404 and 409. Code 0 is no reply.', [
+      'method',
+      'code',
+    ]);
+    const late = histogram(
+      'deadwood_repair_lateness_seconds',
+      'From the deadline to the deletion, holds included.',
+      [0.05, 0.1, 0.25, 0.5, 1, 5, 30, 300, 3600],
+    );
+    const ended = histogram(
+      'deadwood_termination_seconds',
+      'From the start of a repair until the NodeClaim is gone.',
+      [5, 15, 30, 60, 120, 300, 600, 1200, 3600],
+    );
+
+    this.counters = {
+      disrupted: (...labels) => disrupted.labels(...labels).inc(),
+      rehearsed: (...labels) => rehearsed.labels(...labels).inc(),
+      drained: (...labels) => drained.labels(...labels).inc(),
+      reaped: (...labels) => reaped.labels(...labels).inc(),
+      evicted: (...labels) => evicted.labels(...labels).inc(),
+      late: (milliseconds) => late.observe(milliseconds / SECOND),
+      terminated: (milliseconds) => ended.observe(milliseconds / SECOND),
+    };
+    this.apiResult = (method, status) => {
+      requests.labels(method).inc();
+      if (status === 0 || (status >= 400 && status !== 404 && status !== 409))
+        errors.labels(method, String(status)).inc();
+    };
+  }
+
+  /** Adds the gauges. They are worked out at each scrape, so no series outlives its pool. */
+  observe(replica: Replica, watches: Watches): void {
+    this.#observeFleet(replica);
+    this.#observeProcess();
+    const { world } = replica.engine;
+    this.#gauge('deadwood_build_info', 'Always 1.', ['version'], (add) => add({ version: VERSION }));
+    this.#gauge('deadwood_leader', '1 on the replica that acts.', [], (add) => add({}, Number(replica.acting)));
+    this.#gauge('deadwood_ledger_unusable', '1 while the ledger is corrupt or too new.', [], (add) =>
+      add({}, world.ledgerFault ? 1 : 0),
+    );
+    this.#gauge('deadwood_watch_age_seconds', 'Since a watch was last heard from.', ['resource'], (add) => {
+      for (const [kind, { heardAt }] of watches) add({ resource: RESOURCES[kind] }, (Date.now() - heardAt) / SECOND);
+    });
+    this.#gauge('deadwood_watch_current', '1 while a watch is known to be current.', ['resource'], (add) => {
+      for (const [kind, { health }] of watches) add({ resource: RESOURCES[kind] }, Number(health.current));
+    });
+  }
+
+  #observeFleet(replica: Replica): void {
+    const { world, reap } = replica.engine;
+    const fleet = (name: string, help: string, labelNames: string[], collect: (add: Add) => void): void =>
+      this.#gauge(name, help, labelNames, (add) => replica.acting && collect(add));
+
+    fleet('deadwood_nodes', 'Nodes with a NodeClaim, by state.', ['nodepool', 'state'], (add) => {
+      for (const { claim, state } of world.nodes.values())
+        if (claim && state) add({ nodepool: claim.facts.pool, state });
+    });
+    fleet('deadwood_nodeclaims', 'NodeClaims by state.', ['nodepool', 'state'], (add) => {
+      for (const { facts, state } of world.claims.values()) if (state) add({ nodepool: facts.pool, state });
+    });
+    fleet('deadwood_pods', 'Pods by state.', ['state'], (add) =>
+      reap.counts.forEach((count, state) => add({ state }, count)),
+    );
+    fleet('deadwood_repairs_held', 'Overdue nodes that a hold keeps.', ['nodepool', 'reason'], (add) => {
+      for (const { claim, hold } of world.troubled)
+        if (claim && hold) add({ nodepool: claim.facts.pool, reason: hold.reason });
+    });
+    fleet('deadwood_slots_free', 'Repairs that could start now.', ['nodepool'], (add) => {
+      for (const nodepool of world.sums.pools.keys()) add({ nodepool }, slotsOf(world, world.ledger, nodepool).free);
+    });
+    fleet(
+      'deadwood_field_missing_from_crd',
+      'Erased unreachableTimeout values that are remembered.',
+      ['nodepool'],
+      (add) => {
+        for (const { pool, erased } of missingFields(world)) if (erased) add({ nodepool: pool });
+      },
+    );
+    fleet('deadwood_invalid_configurations', 'Timeouts and policies that were refused.', [], (add) => {
+      const policies = [...world.policies.values(), ...reap.policies.values()].filter(({ error }) => error);
+      add({}, policies.length + warningsIn(world).filter(({ reason }) => reason === 'InvalidConfiguration').length);
+    });
+    fleet('deadwood_paused', '1 while a pool is paused. An empty nodepool stands for all.', ['nodepool'], (add) => {
+      add({ nodepool: '' }, Number(Date.now() < (world.pause.all ?? 0)));
+      for (const [nodepool, until] of world.pause.pools) if (Date.now() < until) add({ nodepool });
+    });
+  }
+
+  /** prom-client's default metrics would wake an idle process a hundred times a second. */
+  #observeProcess(): void {
+    const registers = [this.registry];
+    const cpu: Counter = new Counter({
+      name: 'process_cpu_seconds_total',
+      help: 'User and system CPU time.',
+      registers,
+      collect() {
+        const { user, system } = process.cpuUsage();
+        cpu.reset();
+        cpu.inc((user + system) / 1e6);
+      },
+    });
+    this.#gauge('process_resident_memory_bytes', 'Resident memory.', [], (add) => add({}, process.memoryUsage.rss()));
+    this.#gauge('nodejs_heap_size_used_bytes', 'Heap in use.', [], (add) =>
+      add({}, getHeapStatistics().used_heap_size),
+    );
+    const delay = monitorEventLoopDelay({ resolution: 50 });
+    delay.enable();
+    this.#gauge(
+      'nodejs_eventloop_lag_max_seconds',
+      'The longest gap of a 50 ms timer since the last scrape.',
+      [],
+      (add) => {
+        add({}, delay.max / 1e9);
+        delay.reset();
+      },
+    );
+  }
+
+  #gauge(name: string, help: string, labelNames: string[], collect: (add: Add) => unknown): void {
+    const gauge: Gauge = new Gauge({
+      name,
+      help,
+      labelNames,
+      registers: [this.registry],
+      collect() {
+        gauge.reset();
+        collect((labels, value = 1) => gauge.inc(labels, value));
+      },
+    });
+  }
+}

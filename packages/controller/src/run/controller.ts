@@ -1,0 +1,160 @@
+import { Engine, NEVER, type EngineOptions, type Step } from '@deadwood/state-machines';
+import { startActing, type Actor } from '../act/actor.ts';
+import { Chore } from '../act/chore.ts';
+import type { Context, Counters } from '../act/context.ts';
+import { messageOf } from '../errors.ts';
+import type { Api } from '../kube/api.ts';
+import { fenced, throttled } from '../kube/guards.ts';
+import type { Pod } from '../kube/objects.ts';
+import type { Sink } from '../kube/reflector.ts';
+import { explainVanishedFields } from '../observe/crd.ts';
+import { Feed, type FeedHooks } from '../observe/feed.ts';
+import { podSink } from '../observe/pod-feed.ts';
+import { workloadOf } from '../observe/pod.ts';
+import type { Log } from '../report/log.ts';
+import type { Time } from '../time.ts';
+
+export interface ControllerOptions extends EngineOptions {
+  namespace: string;
+  identity: string;
+  noReap?: boolean;
+  api: Api;
+  time: Time;
+  log: Log;
+  counters: Counters;
+  /** How much longer this replica may write. */
+  timeLeft: () => number;
+}
+
+/** Facts in, writes out, with one timer. Watches and the election are outside, so that the simulation can play them. */
+export class Controller {
+  readonly engine: Engine;
+  readonly feed: Feed;
+  readonly pods: Sink;
+  readonly #options: ControllerOptions;
+  readonly #context: Context;
+  readonly #fields: Chore;
+  readonly #listeners = new Set<(step: Step) => void>();
+  #actor?: Actor;
+  #phase: 'syncing' | 'running' | 'stopped' = 'syncing';
+  #leading = false;
+  #timer?: { at: number; cancel: () => void };
+  #ledgerFault?: string;
+
+  constructor(options: ControllerOptions) {
+    const { api, time, log, counters, identity, namespace, timeLeft, ...engineOptions } = options;
+    this.#options = options;
+    this.engine = new Engine({ ...engineOptions, namespace });
+    const hooks: FeedHooks = {
+      onChange: () => this.#wakeAt(-Infinity),
+      onOdd: (kind, name, error) =>
+        log.warn({ kind, name, error: messageOf(error) }, 'ignoring an object that cannot be read'),
+    };
+    this.feed = new Feed(this.engine, time, hooks);
+    this.pods = podSink(this.engine.reap, time, {
+      ...hooks,
+      onEviction: (pod, { cause, message }) => this.#reportEviction(pod, cause, message),
+    });
+    const guarded = throttled(fenced(api, time, options.dryRun ? () => 0 : timeLeft), time);
+    const { engine, feed } = this;
+    this.#context = {
+      api: guarded,
+      time,
+      log,
+      counters,
+      identity,
+      namespace,
+      engine,
+      feed,
+      settle: () => this.settle(),
+    };
+    this.#fields = new Chore(this.#context, 'check the CRD for unreachableTimeout', async () => {
+      if (await explainVanishedFields(api, engine)) this.settle();
+    });
+  }
+
+  get acting(): boolean {
+    return this.#actor !== undefined;
+  }
+
+  get synced(): boolean {
+    return this.#phase === 'running';
+  }
+
+  /** Call once the first lists are in. A half-filled cache would look like an outage. */
+  start(): void {
+    if (this.#phase !== 'syncing') return;
+    this.#phase = 'running';
+    this.settle();
+    this.setLeading(this.#leading);
+  }
+
+  /** Why the facts of nodes, and those of pods, may be out of date. */
+  setStale(nodes: string | undefined, pods: string | undefined): void {
+    this.engine.repair.observeStale(nodes);
+    this.engine.reap.observeStale(pods);
+    this.#wakeAt(-Infinity);
+  }
+
+  setLeading(leading: boolean): void {
+    this.#leading = leading;
+    if (this.#phase !== 'running' || leading === this.acting) return;
+    this.settle();
+    void this.#actor?.stop(false);
+    this.#actor = leading ? startActing(this.#context, !this.#options.noReap) : undefined;
+  }
+
+  /** Returns a function that ends the listening. */
+  onStep(listener: (step: Step) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  settle(): void {
+    if (this.#phase !== 'running') return;
+    const step = this.engine.settle(this.#options.time.now());
+    if (this.#timer?.at === -Infinity) this.#clearTimer();
+    this.#wakeAt(this.engine.wakeAt);
+
+    const { ledgerFault } = this.engine.world;
+    if (ledgerFault && ledgerFault !== this.#ledgerFault)
+      this.#options.log.error({}, `Repairs are held. ${ledgerFault}`);
+    this.#ledgerFault = ledgerFault;
+    if (step.ledgerTouched) this.#fields.want();
+    this.#actor?.update(step);
+    for (const listener of this.#listeners) listener(step);
+  }
+
+  /** Resolves when the writes in flight have ended. */
+  async stop(): Promise<void> {
+    this.settle();
+    const actor = this.#actor;
+    [this.#phase, this.#actor] = ['stopped', undefined];
+    this.#clearTimer();
+    this.#fields.stop();
+    await actor?.stop(true);
+  }
+
+  #wakeAt(at: number): void {
+    if (this.#phase !== 'running' || at >= (this.#timer?.at ?? NEVER)) return;
+    const { time } = this.#options;
+    this.#clearTimer();
+    const cancel = time.after(Math.max(0, at - time.now()), () => {
+      this.#timer = undefined;
+      this.settle();
+    });
+    this.#timer = { at, cancel };
+  }
+
+  #clearTimer(): void {
+    this.#timer?.cancel();
+    this.#timer = undefined;
+  }
+
+  #reportEviction(pod: Pod, cause: string, message: string): void {
+    if (!this.acting) return;
+    const [{ name, namespace = '' }, node = ''] = [pod.metadata, pod.spec?.nodeName];
+    this.#options.log.info({ pod: name, namespace, node, owner: workloadOf(pod) ?? '', cause, message }, 'pod evicted');
+    this.#options.counters.evicted(cause, namespace, this.engine.world.nodes.get(node)?.claim?.facts.pool ?? '');
+  }
+}

@@ -1,0 +1,112 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { hostname } from 'node:os';
+import { SECOND, type Mode } from '@deadwood/state-machines';
+import { messageOf } from '../errors.ts';
+import { Client } from '../kube/client.ts';
+import { Election } from '../kube/election.ts';
+import { podNamespace, type ClusterOptions } from '../kube/kubeconfig.ts';
+import { missingRights, type Feature } from '../kube/rights.ts';
+import { LEASE } from '../names.ts';
+import { listen, type Address } from '../report/listen.ts';
+import type { Log } from '../report/log.ts';
+import { Metrics } from '../report/metrics.ts';
+import { probes } from '../report/probes.ts';
+import { realTime, sleep } from '../time.ts';
+import { VERSION } from '../version.ts';
+import { Controller } from './controller.ts';
+import { preflight } from './preflight.ts';
+import { startWatches } from './watches.ts';
+
+export interface RunOptions extends ClusterOptions {
+  namespace?: string;
+  dryRun: boolean;
+  defaultMode: Mode;
+  leaderElect: boolean;
+  pods: boolean;
+  drain: boolean;
+  reap: boolean;
+  warmUp: number;
+  watchTimeout: number;
+  metricsAddress: Address;
+  uiAddress: Address | 'off';
+}
+
+/** Writes in flight get this long at a stop. The standby should not wait longer than that. */
+const PATIENCE_AT_STOP = SECOND;
+
+function featuresOf({ leaderElect, pods, drain, reap }: RunOptions): Feature[] {
+  const features = { read: true, repair: true, election: leaderElect, pods, drain, reap: pods && reap };
+  return (Object.keys(features) as Feature[]).filter((feature) => features[feature]);
+}
+
+/** Runs the controller until the signal aborts. */
+export async function run(options: RunOptions, log: Log, signal: AbortSignal): Promise<void> {
+  const { dryRun, defaultMode, pods, warmUp, watchTimeout } = options;
+  const stopped = once(signal, 'abort');
+  const api = new Client(options);
+  const namespace = options.namespace ?? podNamespace() ?? 'default';
+  const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
+  await Promise.race([preflight(api), stopped]);
+  if (signal.aborted) return;
+  log.info({ version: VERSION, server: api.server, namespace, identity, dryRun }, 'starting');
+
+  let lastError: string | undefined;
+  const candidacy = {
+    namespace,
+    name: LEASE,
+    identity,
+    onChange(leading: boolean): void {
+      log.info({ identity }, leading ? 'became the leader' : 'no longer the leader');
+      controller.setLeading(leading);
+      lastError = undefined;
+    },
+    onError(error: unknown): void {
+      if (lastError !== (lastError = messageOf(error)))
+        log.error({ error: lastError }, `cannot use the Lease ${namespace}/${LEASE}`);
+    },
+  };
+  const election = options.leaderElect && !dryRun ? new Election(api, candidacy) : undefined;
+  const metrics = new Metrics();
+  api.onResult = metrics.apiResult;
+  let mayWrite = true;
+  const controller: Controller = new Controller({
+    ...{ api, time: realTime, log, counters: metrics.counters, namespace, identity, dryRun, defaultMode },
+    noDrain: !options.drain,
+    noReap: !options.reap,
+    timeLeft: () => (mayWrite ? (election?.timeLeft ?? Infinity) : 0),
+  });
+
+  const server = await listen(
+    options.metricsAddress,
+    '--metrics-address',
+    probes(metrics.registry, () => controller.synced),
+  );
+  log.info({ address: server.address }, 'serving metrics');
+  metrics.observe(
+    controller,
+    startWatches(controller, { api, time: realTime, log, pods, warmUp, watchTimeout, signal }),
+  );
+
+  // A replica that cannot act yet must not take the Lease from one that can.
+  await Promise.race([new Promise((resolve) => controller.onStep(resolve)), stopped]);
+  const resign = new AbortController();
+  const campaign = signal.aborted ? undefined : election?.run(resign.signal);
+  if (!election) controller.setLeading(true);
+  if (!dryRun) {
+    void missingRights(api, featuresOf(options), namespace).then(
+      (missing) =>
+        missing.length > 0 && log.error({ missing }, 'permissions are missing; deadwood doctor prints the fix'),
+      () => undefined,
+    );
+  }
+
+  await stopped;
+  log.info({}, 'stopping');
+  await Promise.race([controller.stop(), sleep(realTime, PATIENCE_AT_STOP)]);
+  mayWrite = false;
+  resign.abort();
+  await Promise.race([campaign, sleep(realTime, 3 * SECOND)]);
+  server.close();
+  api.close();
+}

@@ -1,0 +1,35 @@
+import { MINUTE } from '@deadwood/state-machines';
+
+/** The clock and its timers. The simulation brings its own. */
+export interface Time {
+  now(): number;
+  /** Returns a function that cancels the call. The call may come early, but not late. */
+  after(delay: number, call: () => void): () => void;
+}
+
+export const realTime: Time = {
+  now: () => Date.now(),
+  after(delay, call) {
+    if (delay <= 0) {
+      const immediate = setImmediate(call);
+      return () => clearImmediate(immediate);
+    }
+    // Node's timers overflow at 25 days, and do not follow a clock that is set.
+    const timer = setTimeout(call, Math.min(delay, MINUTE));
+    return () => clearTimeout(timer);
+  },
+};
+
+/** Resolves after the delay, or at once when the signal aborts. */
+export function sleep(time: Time, delay: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal?.aborted) return resolve();
+    const wake = (): void => {
+      cancel();
+      signal?.removeEventListener('abort', wake);
+      resolve();
+    };
+    const cancel = time.after(delay, wake);
+    signal?.addEventListener('abort', wake);
+  });
+}

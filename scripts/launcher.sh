@@ -1,0 +1,13 @@
+#!/bin/sh
+# Runs the bundle with the checkout's own Node where there is one. This is shell because the Node on PATH may be too old.
+home=$(dirname "$(readlink -f "$0")")/..
+node=$home/.toolchain/env/bin/node
+if [ ! -x "$node" ]; then
+  node=node
+  version=$(node --version 2>/dev/null)
+  case $version in
+    v2[4-9].* | v[3-9][0-9].*) ;;
+    *) echo "deadwood needs Node 24 or later, but PATH has ${version:-none}." >&2; exit 1 ;;
+  esac
+fi
+exec "$node" --max-semi-space-size=4 "$home/dist/deadwood.cjs" "$@"
