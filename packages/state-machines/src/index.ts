@@ -19,3 +19,7 @@ export * from './repair/timeout.ts';
 export * from './repair/world.ts';
 export { unmetDeadline } from './repair/termination.ts';
 export { readySymptom } from './repair/clock.ts';
+export * from './view/forecast.ts';
+export * from './view/nodes.ts';
+export * from './view/pods.ts';
+export * from './view/pools.ts';

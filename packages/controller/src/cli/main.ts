@@ -2,11 +2,16 @@ import { Command, CommanderError } from 'commander';
 import { Failure } from '../errors.ts';
 import { VERSION } from '../version.ts';
 import { addInstallField } from './install-field.ts';
+import { addPause } from './pause.ts';
+import { addReplace } from './replace.ts';
 import { addRun } from './run.ts';
 import { printError } from './terminal.ts';
 
 const program = new Command('deadwood').description('Node repair for Karpenter').version(VERSION).exitOverride();
-for (const add of [addRun, addInstallField]) add(program);
+addRun(program);
+addInstallField(program);
+addPause(program);
+addReplace(program);
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;

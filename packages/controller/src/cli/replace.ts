@@ -1,0 +1,97 @@
+import { hostname } from 'node:os';
+import { createInterface } from 'node:readline';
+import {
+  forceAfterFor,
+  formatDuration,
+  formatTime,
+  NEVER,
+  nodeDetail,
+  readySymptom,
+  rulesFor,
+} from '@deadwood/state-machines';
+import type { Command } from 'commander';
+import { replaceNow } from '../act/replace.ts';
+import { Failure, UsageError } from '../errors.ts';
+import { Client } from '../kube/client.ts';
+import type { ClusterOptions } from '../kube/kubeconfig.ts';
+import { createLog } from '../report/log.ts';
+import { readCluster } from '../snapshot/cluster.ts';
+import { lookUp } from '../snapshot/lookup.ts';
+import { realTime } from '../time.ts';
+import { duration, option, withNamespace } from './options.ts';
+import { print, printError, table } from './terminal.ts';
+
+interface Options extends ClusterOptions {
+  namespace?: string;
+  forceAfter?: number;
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+async function confirm(): Promise<void> {
+  process.stdout.write('Replace it? [y/N] ');
+  for await (const answer of createInterface({ input: process.stdin })) {
+    if (/^\s*y(es)?\s*$/i.test(answer)) return;
+    throw new Failure('Nothing was changed.');
+  }
+  throw new UsageError('There is nobody to ask, so nothing was changed. Pass --yes.');
+}
+
+async function replace(name: string, options: Options): Promise<void> {
+  const [api, at] = [new Client(options), Date.now()];
+  const { engine, notes } = await readCluster(api, { at, defaultMode: 'Enforce', namespace: options.namespace });
+  const { world } = engine;
+  engine.settle(at);
+  const { node, claim } = lookUp(world, name);
+  if (!claim)
+    throw new UsageError(
+      `No NodeClaim has the provider ID of Node ${node?.facts.name}, so Karpenter cannot replace it.`,
+    );
+  const claims = world.links.get(claim.facts.providerId)?.claims.map(({ facts }) => facts.name) ?? [];
+  if (claims.length > 1 && name.trim().toLowerCase().split('/').at(-1) !== claim.facts.name) {
+    throw new UsageError(
+      `The NodeClaims ${claims.join(', ')} all have this node's provider ID. Name the one to delete.`,
+    );
+  }
+
+  const isDead = !node || readySymptom(node.facts) !== undefined;
+  const forceAfter = options.forceAfter ?? forceAfterFor(rulesFor(world, claim.facts.pool), isDead);
+  const holds = node ? nodeDetail(world, node, at).checks.filter(({ passed }) => !passed) : [];
+  printError(...notes.map((note) => `note: ${note}`));
+  print(
+    `NodeClaim ${claim.facts.name} ${node ? `has Node ${node.facts.name}, which is ${node.state}` : 'has no Node'}.`,
+    forceAfter === NEVER
+      ? 'Deadwood sets no deadline for its pods.'
+      : `Its pods must be gone in ${formatDuration(forceAfter)}, whatever their PodDisruptionBudgets say.`,
+    holds.length > 0 ? 'This overrides:' : 'This overrides no hold.',
+    ...table(holds.map((hold) => [`  ${hold.name}`, hold.message ?? ''])),
+  );
+  if (options.dryRun) return print('Dry run: nothing was changed.');
+  if (!options.yes) await confirm();
+
+  const log = createLog('warn', 'text', (line) => process.stderr.write(line));
+  const deadline = await replaceNow(
+    { api, time: realTime, log, identity: hostname() },
+    claim.facts,
+    node?.facts,
+    forceAfter,
+  );
+  print(
+    `NodeClaim ${claim.facts.name} is deleted${deadline === undefined ? '' : `, with the termination deadline ${formatTime(deadline)}`}.`,
+  );
+}
+
+export function addReplace(program: Command): void {
+  withNamespace(program.command('replace').description('repair one node now, whatever holds it'))
+    .argument('<name>', 'a Node or NodeClaim')
+    .addOption(
+      option(
+        '--force-after <duration>',
+        "when its pods must be gone (default: its policy's forceAfter)",
+        duration({ zero: true }),
+      ),
+    )
+    .option('-y, --yes', 'do not ask')
+    .option('--dry-run', 'only say what would be done')
+    .action(replace);
+}

@@ -1,0 +1,65 @@
+import { missingFields } from '@deadwood/state-machines';
+import { readLease } from '../act/live-check.ts';
+import { UsageError } from '../errors.ts';
+import { forEachItem, hasStatus, unless, type Api } from '../kube/api.ts';
+import type { KubeObject } from '../kube/objects.ts';
+import { paths } from '../kube/paths.ts';
+import { explainVanishedFields } from '../observe/crd.ts';
+import { CONFIG_MAPS, type Kind } from '../observe/feed.ts';
+import { findNamespace } from '../observe/namespace.ts';
+import { heartbeatFacts } from '../observe/node.ts';
+import { preflight } from '../run/preflight.ts';
+import { emptySnapshot, type Snapshot, type SnapshotOptions } from './snapshot.ts';
+
+/** Reads a cluster once, with GET alone. What the user may not read, but can be done without, becomes a note. */
+export async function readCluster(api: Api, options: SnapshotOptions & { pods?: boolean }): Promise<Snapshot> {
+  await preflight(api);
+  const notes: string[] = [];
+  const namespace =
+    options.namespace ??
+    (await findNamespace(api).catch((error: unknown) => {
+      if (!(error instanceof UsageError)) throw error;
+      return void notes.push(`The pause switch and the ledger are left out. ${error.message}`);
+    }));
+  const snapshot = emptySnapshot({ ...options, namespace: namespace ?? 'default' });
+  const { engine, feed, pods } = snapshot;
+  const take = (kind: Kind): Promise<unknown> =>
+    forEachItem<KubeObject>(api, feed.collection(kind), (object) => feed.take(kind, object));
+
+  async function ifAllowed(what: string, read: Promise<unknown>): Promise<boolean> {
+    try {
+      await unless([404], read);
+      return true;
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+      notes.push(`You may not read ${what}, so the controller may decide otherwise.`);
+      return false;
+    }
+  }
+
+  for (const kind of notes.length === 0 ? (['pause', 'ledger'] as const) : []) {
+    await ifAllowed(`ConfigMap ${CONFIG_MAPS[kind]}`, feed.read(api, kind, CONFIG_MAPS[kind]));
+  }
+  await Promise.all([take('nodes'), take('claims'), take('pools')]);
+  await ifAllowed('repairpolicies', take('repairPolicies'));
+  await ifAllowed('podreappolicies', take('reapPolicies'));
+  if (missingFields(engine.world).length > 0) await ifAllowed("Karpenter's CRDs", explainVanishedFields(api, engine));
+  if (options.pods && engine.reap.policies.size > 0) {
+    await ifAllowed(
+      'pods',
+      forEachItem<KubeObject>(api, paths.pods(), (pod) => pods.watched(pod, false)),
+    );
+  }
+
+  engine.settle(options.at);
+  const due = [...engine.world.troubled].filter(
+    ({ overdue, hold, facts }) => overdue && !hold && facts.ready?.status === 'Unknown',
+  );
+  async function readHeartbeats(): Promise<void> {
+    for (const { facts } of due)
+      engine.repair.observeHeartbeat(facts.name, heartbeatFacts(await readLease(api, facts.name)), options.at);
+  }
+  await ifAllowed("the nodes' Leases", readHeartbeats());
+  snapshot.notes.push(...notes);
+  return snapshot;
+}

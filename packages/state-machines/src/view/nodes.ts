@@ -1,0 +1,114 @@
+/** What the engine thinks of a node, as plain data for `plan`, `explain` and the visualizer. It survives JSON. */
+import type { ClaimState } from '../charts/node-claim.ts';
+import type { NodeState } from '../charts/node.ts';
+import { formatDuration, NEVER } from '../duration.ts';
+import type { Mode } from '../policy.ts';
+import { caseOf, HOLD_REASONS, runCheck, type HoldReason } from '../repair/holds.ts';
+import { timeoutFor } from '../repair/timeout.ts';
+import { rulesFor, type NodeEntry, type World } from '../repair/world.ts';
+
+export type Action = 'none' | 'wait' | 'hold' | 'drain' | 'replace';
+
+export interface NodeRow {
+  name: string;
+  nodeClaim: string | null;
+  nodePool: string | null;
+  zone: string;
+  state: NodeState;
+  claimState: ClaimState | null;
+  action: Action;
+  reason: string | null;
+  deadline: number | null;
+}
+
+export const orNull = (time: number | undefined): number | null => (time === undefined || time === NEVER ? null : time);
+
+function outlook(world: World, node: NodeEntry): [Action, string | null, number?] {
+  const { claim, fault, state, hold } = node;
+  if (!claim) return ['none', 'NoNodeClaim'];
+  if (hold) return ['hold', hold.reason, fault?.deadline];
+  if (state === 'Terminating') return ['none', claim.state === 'Terminating.Stalled' ? 'Stalled' : null];
+  if (!fault) return ['none', null];
+  if (fault.deadline === NEVER) return ['none', fault.timeout.error ? 'InvalidConfiguration' : 'NoTimeout'];
+  if (state === 'Degraded.Stalled') return ['hold', 'Stalled', fault.deadline];
+
+  const emptiedAt = fault.action === 'Drain' ? world.ledger.drains[claim.facts.uid]?.emptiedAt : undefined;
+  const keptUntil = (emptiedAt ?? NEVER) + fault.keepFor;
+  if (state === 'Degraded.Kept') return [keptUntil === NEVER ? 'none' : 'wait', 'Kept', keptUntil];
+  if (!node.overdue) return ['wait', 'Waiting', fault.deadline];
+  return [fault.action === 'Drain' && emptiedAt === undefined ? 'drain' : 'replace', 'TimeoutExceeded', fault.deadline];
+}
+
+export function nodeRow(world: World, node: NodeEntry): NodeRow {
+  const [action, reason, deadline] = outlook(world, node);
+  return {
+    name: node.facts.name,
+    nodeClaim: node.claim?.facts.name ?? null,
+    nodePool: node.claim?.facts.pool || null,
+    zone: node.facts.zone,
+    state: node.state ?? 'Joining',
+    claimState: node.claim?.state ?? null,
+    action,
+    reason,
+    deadline: orNull(deadline),
+  };
+}
+
+export interface Check {
+  name: HoldReason;
+  passed: boolean;
+  /** For a failed one: the cause, and what would lift it. */
+  message?: string;
+}
+
+export interface NodeDetail extends NodeRow {
+  /** One or two sentences on what happens next. */
+  summary: string;
+  fault: { what: string; since: number } | null;
+  /** The fault's, or else the one for NotReady. */
+  timeout: { value: string; source: string; error?: string } | null;
+  startingUntil: number | null;
+  mode: Mode | null;
+  policy: string | null;
+  /** In order. They decide only once the node is overdue, and then the first that fails is its hold. */
+  checks: Check[];
+}
+
+function summaryOf(world: World, { claim, hold, fault }: NodeEntry, { action, reason, state }: NodeRow): string {
+  if (!claim) return 'No NodeClaim has its provider ID, so Deadwood leaves it alone.';
+  if (hold) return [hold.message, hold.detail].join(' ').trim();
+  if (reason === 'Stalled')
+    return world.ledger.drains[claim.facts.uid]?.stalled ?? claim.facts.notice?.message ?? 'It has stalled.';
+  if (reason === 'Kept')
+    return `It is empty, and kept until ${action === 'wait' ? 'its deadline' : 'someone replaces it'}.`;
+  if (state === 'Terminating') return 'Karpenter is removing it.';
+  if (!fault) return state === 'Joining' ? 'It is starting, and not judged yet.' : 'It is healthy.';
+  if (action === 'none')
+    return fault.timeout.error
+      ? `Its timeout is refused: ${fault.timeout.error}.`
+      : 'Its timeout is Never, so nothing is done.';
+  if (action === 'wait')
+    return `It will be ${fault.action === 'Drain' ? 'drained' : 'replaced'} at its deadline unless it recovers.`;
+  return `It is overdue and nothing holds it, so it is to be ${action === 'drain' ? 'drained' : 'replaced'} now.`;
+}
+
+export function nodeDetail(world: World, node: NodeEntry, now: number): NodeDetail {
+  const [row, claim, { fault }] = [nodeRow(world, node), node.claim?.facts, node];
+  const timeout = claim && (fault?.timeout ?? timeoutFor(world, claim));
+  const rules = claim && rulesFor(world, claim.pool);
+  const subject = claim && caseOf(world, node, claim, now);
+  const checks = HOLD_REASONS.flatMap((name): Check[] => {
+    const hold = subject && runCheck(name, subject);
+    return subject ? [{ name, passed: !hold, message: hold && [hold.message, hold.detail].join(' ').trim() }] : [];
+  });
+  return {
+    ...row,
+    summary: summaryOf(world, node, row),
+    fault: fault ? { what: fault.what, since: fault.since } : null,
+    timeout: timeout ? { value: formatDuration(timeout.value), source: timeout.source, error: timeout.error } : null,
+    startingUntil: node.startingUntil > now ? node.startingUntil : null,
+    mode: rules?.mode ?? null,
+    policy: rules?.policy?.name ?? null,
+    checks,
+  };
+}

@@ -1,0 +1,40 @@
+import { formatDuration } from '../duration.ts';
+import { pausedUntil } from '../facts.ts';
+import { amountOf, type Mode } from '../policy.ts';
+import { slotsOf, type Slots } from '../repair/slots.ts';
+import { poolCount } from '../repair/sums.ts';
+import { poolTimeout } from '../repair/timeout.ts';
+import { rulesFor, type World } from '../repair/world.ts';
+
+export interface PoolRow {
+  /** Empty for the standalone claims. */
+  name: string;
+  timeout: { value: string; source: string; error?: string };
+  mode: Mode;
+  paused: boolean;
+  /** The nodes that count towards its limits. */
+  total: number;
+  unhealthy: number;
+  maxUnhealthy: number;
+  slots: Slots;
+}
+
+export function poolRows(world: World, now: number): PoolRow[] {
+  return [...new Set([...world.pools.keys(), ...world.sums.pools.keys()])].sort().map((name) => {
+    const [rules, { total, bad }, { value, source, error }] = [
+      rulesFor(world, name),
+      poolCount(world.sums, name),
+      poolTimeout(world, name),
+    ];
+    return {
+      name,
+      timeout: { value: formatDuration(value), source, error },
+      mode: rules.mode,
+      paused: now < pausedUntil(world.pause, name),
+      total,
+      unhealthy: bad,
+      maxUnhealthy: amountOf(rules.maxUnhealthy, total),
+      slots: slotsOf(world, world.ledger, name),
+    };
+  });
+}
