@@ -85,4 +85,32 @@ export const emptyLedger = (): Ledger => ({
 });
 
 /** Entries in each part. Together they keep the ledger inside a ConfigMap's 1 MiB. */
-export const LEDGER_BOUNDS = { slots: 500, reaps: 400, strikePools: 40, clocks: 500, outages: 500, fields: 1000 };
+export const LEDGER_BOUNDS = {
+  slots: 500,
+  drains: 200,
+  reaps: 400,
+  strikePools: 20,
+  clocks: 500,
+  outages: 300,
+  fields: 1000,
+};
+
+/** Bytes in each piece of free text, and the workloads in a strike. */
+export const TEXT_BOUNDS = { image: 128, workload: 80, workloads: 8, stalled: 300, fault: 64, annotation: 24 };
+
+const storedSize = (text: string): number => new TextEncoder().encode(JSON.stringify(text)).length - 2;
+
+/** Cuts text to the bytes that it may take up once it is JSON. */
+export function clip(text: string, bytes: number): string {
+  let kept = text.slice(0, bytes);
+  while (storedSize(kept) > bytes) kept = kept.slice(0, -1);
+  return kept.isWellFormed() ? kept : kept.slice(0, -1);
+}
+
+/** The same for text that is compared: a hash tells apart what the cut would make equal. */
+export function abridge(text: string, bytes: number): string {
+  if (storedSize(text) <= bytes) return text;
+  let hash = 0;
+  for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) >>> 0;
+  return `${clip(text, bytes - 8)}~${hash.toString(36)}`;
+}

@@ -55,6 +55,7 @@ export class ReapEngine {
       // A stamp from the future counts as when we saw it, and so does a start that no field dates.
       let since = Math.max(earliest, Math.min(latest, now), Math.min(facts.readySince ?? now, now));
       if (before && before.facts.readySince === facts.readySince) since = Math.min(since, before.unreadySince);
+      if (before && before.facts.node !== facts.node) this.#forget(before);
       const pod = before ?? {
         facts,
         unreadySince: since,

@@ -1,6 +1,7 @@
 /** When did a fault begin? The cluster's timestamps say, as far as they can be trusted. */
 import { SECOND } from '../duration.ts';
 import type { NodeFacts, Sight } from '../facts.ts';
+import { abridge, TEXT_BOUNDS } from '../ledger.ts';
 import type { ConditionRule } from '../policy.ts';
 import type { NodeEntry, World } from './world.ts';
 
@@ -66,7 +67,7 @@ function begin(world: World, { stamp, trusted, rule }: Symptom, now: number, loo
   return { start, stamp, firstStamp: stamp, guessed: sawItBegin ? undefined : { stamp } };
 }
 
-export const clockKey = (node: NodeFacts, key: string): string => `${node.uid}/${key}`;
+export const clockKey = (node: NodeFacts, key: string): string => `${node.uid}/${abridge(key, TEXT_BOUNDS.fault)}`;
 
 /** Starts, continues and stops a node's clocks to match its symptoms. */
 export function runClocks(world: World, node: NodeEntry, symptoms: Symptom[], now: number, look?: Look): void {

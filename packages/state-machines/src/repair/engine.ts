@@ -10,7 +10,7 @@ import {
   type PoolFacts,
   type Sight,
 } from '../facts.ts';
-import type { Ledger } from '../ledger.ts';
+import { clip, TEXT_BOUNDS, type Ledger } from '../ledger.ts';
 import type { RepairPolicy } from '../policy.ts';
 import { runClocks, skipsTransition, symptomsOf } from './clock.ts';
 import { assess, conditionRules } from './fault.ts';
@@ -217,7 +217,7 @@ export class RepairEngine {
   observeWorkloads(claimUid: string, workloads: string[]): void {
     this.world.workloads.set(
       claimUid,
-      workloads.slice(0, 8).map((name) => name.slice(0, 96)),
+      workloads.slice(0, TEXT_BOUNDS.workloads).map((name) => clip(name, TEXT_BOUNDS.workload)),
     );
   }
 

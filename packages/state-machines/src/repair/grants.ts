@@ -1,7 +1,7 @@
 /** The one owner of the limits: drafts the next ledger. Nothing in a draft counts until it has been stored. */
 import { NEVER } from '../duration.ts';
 import { byName } from '../facts.ts';
-import { LEDGER_BOUNDS, type CarriedClock, type Grant, type Ledger } from '../ledger.ts';
+import { clip, LEDGER_BOUNDS, TEXT_BOUNDS, type CarriedClock, type Grant, type Ledger } from '../ledger.ts';
 import { forceAfterFor } from '../policy.ts';
 import { clockKey, READY, readySymptom } from './clock.ts';
 import { caseOf, firstHold } from './holds.ts';
@@ -40,7 +40,7 @@ function reviewDrains(world: World, draft: Ledger): void {
     const next = startedAt === drain.at ? { ...drain, ...result } : drain;
     const running = next.emptiedAt === undefined && next.stalled === undefined;
     if (running && node.state !== 'Degraded.Draining' && !isSuspended(claim)) continue;
-    draft.drains[uid] = next;
+    draft.drains[uid] = { ...next, stalled: next.stalled && clip(next.stalled, TEXT_BOUNDS.stalled) };
   }
 }
 
@@ -66,7 +66,8 @@ function grantSlots(world: World, draft: Ledger, now: number): void {
       capacityType: claim.capacityType,
       trigger: fault.trigger,
       forceAfter: forceAfter === NEVER ? null : forceAfter,
-      young: now - node.facts.createdAt < YOUNG ? { image: claim.image?.slice(0, 128) } : undefined,
+      young:
+        now - node.facts.createdAt < YOUNG ? { image: claim.image && clip(claim.image, TEXT_BOUNDS.image) } : undefined,
     };
   }
 }

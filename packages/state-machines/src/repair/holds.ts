@@ -135,8 +135,8 @@ const CHECKS = {
       const message = `A drain in ${poolLabel(claim.pool)} has stalled. This lifts when that node is empty, recovers or is replaced.`;
       return { message, detail: `Stalled: ${someOf(stalledDrains)}.` };
     }
-    if (draining && Object.keys(ledger.drains).length >= LEDGER_BOUNDS.slots) {
-      return { message: `${LEDGER_BOUNDS.slots} nodes are drained or kept already. Replace some of them.` };
+    if (draining && Object.keys(ledger.drains).length >= LEDGER_BOUNDS.drains) {
+      return { message: `${LEDGER_BOUNDS.drains} nodes are drained or kept already. Replace some of them.` };
     }
     // A node that dies during our own drain takes its slot along.
     if (free > 0 || holders.includes(claim.name)) return undefined;

@@ -1,6 +1,7 @@
 /** Where a node's unreachableTimeout comes from, and the memory of a field that a Karpenter upgrade erased. */
 import { NEVER, type Typed } from '../duration.ts';
 import type { ClaimFacts, PoolFacts } from '../facts.ts';
+import { abridge, TEXT_BOUNDS } from '../ledger.ts';
 import { rulesFor, type World } from './world.ts';
 
 export interface Timeout {
@@ -15,7 +16,8 @@ export interface Timeout {
 export type FieldOwner = Pick<PoolFacts, 'uid' | 'name' | 'timeoutField' | 'timeoutAnnotation'>;
 
 const setting = ({ value, error }: Typed, source: string): Timeout => ({ value: value ?? NEVER, source, error });
-const annotationOf = ({ timeoutAnnotation: set }: FieldOwner): string => (set ? String(set.value ?? set.error) : '');
+const annotationOf = ({ timeoutAnnotation: set }: FieldOwner): string =>
+  set ? abridge(String(set.value ?? set.error), TEXT_BOUNDS.annotation) : '';
 
 function fieldOf(world: World, owner: FieldOwner, source: string): Timeout | undefined {
   if (owner.timeoutField) return setting(owner.timeoutField, source);

@@ -1,0 +1,71 @@
+import { expect, it } from 'vitest';
+import { HOUR, MINUTE, NEVER } from '../duration.ts';
+import { dead, fleet, ready, reapPolicyOf, T0, TIMEOUT } from '../engine.fixtures.ts';
+
+function reaping(policy = {}) {
+  const cluster = fleet();
+  cluster.reap.observePolicy('reap', reapPolicyOf(policy));
+  const verdict = (name: string) => {
+    const pod = cluster.reap.unready.get(`uid-${name}`);
+    return pod?.spared ?? pod?.hold?.reason ?? cluster.reap.states.get(`uid-${name}`);
+  };
+  return [cluster, verdict] as const;
+}
+
+it.each([
+  ['an overdue pod', {}, {}, 'Unready.Evicting'],
+  ['a pod that has not started', {}, { start: undefined }, 'Starting'],
+  ['a pod in its initial delay', {}, { start: { earliest: T0 + 1, latest: T0 + 1 } }, 'Starting'],
+  ['a finished pod', {}, { finished: 'failed' }, 'Finished.Failed'],
+  ['a do-not-disrupt pod', {}, { protected: true }, 'DoNotDisrupt'],
+  ['a pod with no controller', {}, { owner: undefined }, 'Unowned'],
+  ['the same with includeUnowned', { includeUnowned: true }, { owner: undefined }, 'Unready.Evicting'],
+  ['a pod in kube-system', {}, { namespace: 'kube-system' }, 'Unready.Waiting'],
+  ['a pod that the selector misses', { selector: { matchLabels: { tier: 'web' } } }, {}, 'Unready.Waiting'],
+  ['an override that is not allowed', {}, { override: { value: NEVER } }, 'Unready.Evicting'],
+  ['an allowed override', { allowOverride: true }, { override: { value: 2 * HOUR } }, 'Unready.Waiting'],
+  ['an override that is refused', { allowOverride: true }, { override: { error: 'no' } }, 'InvalidConfiguration'],
+  ['a paused policy', { mode: 'Paused' }, {}, 'Paused'],
+  ['a dry run', { mode: 'DryRun' }, {}, 'DryRun'],
+])('judges %s', (_, policy, pod: object, expected) => {
+  const [cluster, verdict] = reaping(policy);
+  cluster.pod('p', pod);
+  expect(verdict('p')).toBe(expected);
+});
+
+it('spares the pods of a dead node, and starts their clocks when it is back', () => {
+  const [cluster, verdict] = reaping();
+  cluster.node('n0', dead);
+  cluster.pod('p');
+  expect(verdict('p')).toBe('NodeNotReady');
+  cluster.node('n0', ready('True', T0));
+  cluster.wait(TIMEOUT - 1);
+  expect(verdict('p')).toBe('Unready.Waiting');
+  cluster.wait(1);
+  expect(verdict('p')).toBe('Unready.Evicting');
+});
+
+it.each([
+  ['a minute has passed', { maxPerMinute: 1 }, 'RateLimit', MINUTE],
+  ['maxUnready has passed', {}, 'OwnerLimit', TIMEOUT],
+])('takes the next pod once %s', (_, policy, reason, wait) => {
+  const [cluster, verdict] = reaping(policy);
+  const owner = reason === 'OwnerLimit' ? { owner: 'shared' } : {};
+  for (const name of ['p', 'q']) cluster.pod(name, owner);
+  cluster.pod('p', { ...owner, deleting: true });
+  cluster.wait(wait - 1);
+  expect(verdict('q')).toBe(reason);
+  cluster.wait(1);
+  expect(verdict('q')).toBe('Unready.Evicting');
+});
+
+it("frees an owner's slot when a replacement is Ready", () => {
+  const [cluster, verdict] = reaping();
+  const owner = 'shared';
+  for (const name of ['p', 'q']) cluster.pod(name, { owner });
+  cluster.pod('p', { owner, deleting: true });
+  cluster.pod('new', { owner, createdAt: T0, start: undefined });
+  expect(verdict('q')).toBe('OwnerLimit');
+  cluster.pod('new', { owner, createdAt: T0, ready: true });
+  expect(verdict('q')).toBe('Unready.Evicting');
+});
