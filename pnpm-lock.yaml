@@ -65,6 +65,9 @@ importers:
       commander:
         specifier: 15.1.0
         version: 15.1.0
+      js-yaml:
+        specifier: 5.6.1
+        version: 5.6.1
       luxon:
         specifier: 3.7.2
         version: 3.7.2
@@ -74,9 +77,6 @@ importers:
       prom-client:
         specifier: 15.1.3
         version: 15.1.3
-      yaml:
-        specifier: 2.9.1
-        version: 2.9.1
       zod:
         specifier: 4.6.7
         version: 4.6.7

@@ -9,7 +9,7 @@ const root = join(import.meta.dirname, '..');
 const withoutTypedApi: Plugin = {
   name: 'without-typed-api',
   setup(bundler) {
-    bundler.onResolve({ filter: /^(undici|\.\/gen\/index\.js|\.\/middleware\.js|js-yaml)$/ }, ({ importer, path }) =>
+    bundler.onResolve({ filter: /^(undici|\.\/gen\/index\.js|\.\/middleware\.js)$/ }, ({ importer, path }) =>
       importer.endsWith('client-node/dist/config.js') ? { path, namespace: 'unused' } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'unused' }, () => ({ contents: 'module.exports = {};' }));

@@ -1,14 +1,20 @@
 import { Command, CommanderError } from 'commander';
 import { Failure } from '../errors.ts';
 import { VERSION } from '../version.ts';
+import { addDoctor } from './doctor.ts';
+import { addExplain } from './explain.ts';
 import { addInstallField } from './install-field.ts';
 import { addPause } from './pause.ts';
+import { addPlan } from './plan.ts';
 import { addReplace } from './replace.ts';
 import { addRun } from './run.ts';
 import { printError } from './terminal.ts';
 
 const program = new Command('deadwood').description('Node repair for Karpenter').version(VERSION).exitOverride();
 addRun(program);
+addPlan(program);
+addExplain(program);
+addDoctor(program);
 addInstallField(program);
 addPause(program);
 addReplace(program);

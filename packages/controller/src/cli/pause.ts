@@ -1,4 +1,4 @@
-import { formatTime, NEVER, type Pause } from '@deadwood/state-machines';
+import { formatTime, NEVER } from '@deadwood/state-machines';
 import type { Command } from 'commander';
 import { Failure, UsageError } from '../errors.ts';
 import { find, retryConflicts, unless, type Api } from '../kube/api.ts';
@@ -8,7 +8,7 @@ import type { ConfigMap, KubeObject, List } from '../kube/objects.ts';
 import { paths } from '../kube/paths.ts';
 import { PAUSE } from '../names.ts';
 import { findNamespace } from '../observe/namespace.ts';
-import { pauseFacts, pauseKey } from '../observe/pause.ts';
+import { describePause, pauseFacts, pauseKey } from '../observe/pause.ts';
 import { duration, objectName, option, withNamespace } from './options.ts';
 import { print, printError } from './terminal.ts';
 
@@ -19,16 +19,6 @@ interface Options extends ClusterOptions {
 }
 
 type Data = Record<string, string>;
-
-export function describePause({ all = 0, pools }: Pause, now: number): string[] {
-  const scopes = [
-    ['All pools are', all] as const,
-    ...[...pools].map(([pool, until]) => [`NodePool ${pool} is`, until] as const),
-  ];
-  return scopes
-    .filter(([, until]) => now < until)
-    .map(([who, until]) => `${who} paused${until === NEVER ? '' : ` until ${formatTime(until)}`}.`);
-}
 
 /** An empty ConfigMap would pause everything, so with its last key it goes too. */
 function editPause(api: Api, namespace: string, edit: (data: Data) => Data): Promise<ConfigMap | undefined> {

@@ -4,7 +4,7 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { newClusters, newContexts, newUsers } from '@kubernetes/client-node/dist/config_types.js';
-import { parse } from 'yaml';
+import { loadAll } from 'js-yaml';
 import { messageOf, UsageError } from '../errors.ts';
 import { decodeText } from '../text.ts';
 
@@ -29,7 +29,7 @@ export function podNamespace(): string | undefined {
 
 function readFile(path: string): KubeConfig {
   try {
-    const file = (parse(decodeText(readFileSync(path)), { logLevel: 'error' }) ?? {}) as File;
+    const file = (loadAll(decodeText(readFileSync(path)))[0] ?? {}) as File;
     if (typeof file !== 'object') throw new Error('it is not a kubeconfig');
     const config = new KubeConfig();
     const users = newUsers(file.users).map((user, index) => {

@@ -51,7 +51,7 @@ export interface NodeClaim extends KubeObject {
 }
 
 export interface NodePool extends KubeObject {
-  spec?: { template?: { spec?: { unreachableTimeout?: unknown } } };
+  spec?: { template?: { metadata?: Partial<Metadata>; spec?: { unreachableTimeout?: unknown } } };
 }
 
 export interface Policy extends KubeObject {

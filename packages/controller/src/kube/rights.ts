@@ -62,8 +62,22 @@ export const RIGHTS: Right[] = [
   { feature: 'reap', group: '', resources: ['pods'], verbs: ['delete'] },
 ];
 
-/** Asks the API server which of these features' rights we lack. Changes nothing. */
-export async function missingRights(api: Api, features: Feature[], ownNamespace: string): Promise<string[]> {
+export function featuresOf(on: Record<'dryRun' | 'leaderElect' | 'pods' | 'drain' | 'reap', boolean>): Feature[] {
+  const writing = on.dryRun
+    ? {}
+    : { repair: true, election: on.leaderElect, drain: on.drain, reap: on.pods && on.reap };
+  return Object.entries({ read: true, pods: on.pods, ...writing }).flatMap(([feature, isOn]) =>
+    isOn ? [feature as Feature] : [],
+  );
+}
+
+/** Asks the API server which of these features' rights we lack, or a ServiceAccount does. Changes nothing. */
+export async function missingRights(
+  api: Api,
+  features: Feature[],
+  ownNamespace: string,
+  account?: { namespace: string; name: string },
+): Promise<string[]> {
   const questions = RIGHTS.filter(({ feature }) => features.includes(feature)).flatMap(
     ({ group, resources, verbs, names, scope }) =>
       resources.flatMap((resource) =>
@@ -78,13 +92,17 @@ export async function missingRights(api: Api, features: Feature[], ownNamespace:
         ),
       ),
   );
+  const subject = account && {
+    user: `system:serviceaccount:${account.namespace}:${account.name}`,
+    groups: ['system:authenticated', 'system:serviceaccounts', `system:serviceaccounts:${account.namespace}`],
+  };
   const missing = new Set<string>();
   for (const question of questions) {
     const [resource, subresource] = question.resource.split('/');
-    const body = { spec: { resourceAttributes: { ...question, resource, subresource } } };
+    const body = { spec: { ...subject, resourceAttributes: { ...question, resource, subresource } } };
     const { status } = await api.request<{ status: { allowed: boolean } }>({
       method: 'POST',
-      path: paths.accessReviews(),
+      path: account ? paths.accessReviews() : paths.ownAccessReviews(),
       body,
     });
     const { verb, group, name, namespace } = question;

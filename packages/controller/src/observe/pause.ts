@@ -1,4 +1,4 @@
-import { NEVER, parseTime, typed, type Pause } from '@deadwood/state-machines';
+import { formatTime, NEVER, parseTime, typed, type Pause } from '@deadwood/state-machines';
 import type { ConfigMap } from '../kube/objects.ts';
 import { switchOf } from './metadata.ts';
 
@@ -17,4 +17,14 @@ export function pauseFacts(map: ConfigMap | undefined): Pause {
     else pause.all = Math.max(pause.all ?? 0, until);
   }
   return pause;
+}
+
+export function describePause({ all = 0, pools }: Pause, now: number): string[] {
+  const scopes = [
+    ['All pools are', all] as const,
+    ...[...pools].map(([pool, until]) => [`NodePool ${pool} is`, until] as const),
+  ];
+  return scopes
+    .filter(([, until]) => now < until)
+    .map(([who, until]) => `${who} paused${until === NEVER ? '' : ` until ${formatTime(until)}`}.`);
 }

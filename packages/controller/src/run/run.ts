@@ -6,7 +6,7 @@ import { messageOf } from '../errors.ts';
 import { Client } from '../kube/client.ts';
 import { Election } from '../kube/election.ts';
 import { podNamespace, type ClusterOptions } from '../kube/kubeconfig.ts';
-import { missingRights, type Feature } from '../kube/rights.ts';
+import { featuresOf, missingRights } from '../kube/rights.ts';
 import { LEASE } from '../names.ts';
 import { listen, type Address } from '../report/listen.ts';
 import type { Log } from '../report/log.ts';
@@ -34,11 +34,6 @@ export interface RunOptions extends ClusterOptions {
 
 /** Writes in flight get this long at a stop. The standby should not wait longer than that. */
 const PATIENCE_AT_STOP = SECOND;
-
-function featuresOf({ leaderElect, pods, drain, reap }: RunOptions): Feature[] {
-  const features = { read: true, repair: true, election: leaderElect, pods, drain, reap: pods && reap };
-  return (Object.keys(features) as Feature[]).filter((feature) => features[feature]);
-}
 
 /** Runs the controller until the signal aborts. */
 export async function run(options: RunOptions, log: Log, signal: AbortSignal): Promise<void> {

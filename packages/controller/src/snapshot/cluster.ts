@@ -40,6 +40,8 @@ export async function readCluster(api: Api, options: SnapshotOptions & { pods?: 
   for (const kind of notes.length === 0 ? (['pause', 'ledger'] as const) : []) {
     await ifAllowed(`ConfigMap ${CONFIG_MAPS[kind]}`, feed.read(api, kind, CONFIG_MAPS[kind]));
   }
+  // Where no controller was found, no namespace is spared from reaping as its own.
+  engine.world.options.namespace = namespace;
   await Promise.all([take('nodes'), take('claims'), take('pools')]);
   await ifAllowed('repairpolicies', take('repairPolicies'));
   await ifAllowed('podreappolicies', take('reapPolicies'));

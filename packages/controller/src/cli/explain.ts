@@ -1,0 +1,79 @@
+import { formatTime, nodeDetail, type ClaimEntry, type NodeDetail } from '@deadwood/state-machines';
+import type { Command } from 'commander';
+import { UsageError } from '../errors.ts';
+import { lookUp } from '../snapshot/lookup.ts';
+import { takeSnapshot } from './inputs.ts';
+import { relative, timeOrNull, withOutput, type OutputOptions } from './plan.ts';
+import { print, printJson, table } from './terminal.ts';
+
+function printDetail(detail: NodeDetail, at: number): void {
+  const { fault, timeout, deadline, startingUntil, checks } = detail;
+  const moment = (time: number): string => `${formatTime(time)} (${relative(time, at)})`;
+  const facts: [string, string | null][] = [
+    ['Node', `${detail.name} (${detail.state})`],
+    ['NodeClaim', detail.nodeClaim && `${detail.nodeClaim} (${detail.claimState})`],
+    ['NodePool', detail.nodePool],
+    ['Zone', detail.zone || null],
+    ['Mode', detail.mode && `${detail.mode} (${detail.policy ? `RepairPolicy ${detail.policy}` : 'no policy'})`],
+    ['Starting until', startingUntil === null ? null : moment(startingUntil)],
+    ['Fault', fault && `${fault.what} since ${moment(fault.since)}`],
+    ['Timeout', timeout && `${timeout.value} (${timeout.source})`],
+    ['Deadline', deadline === null ? null : moment(deadline)],
+    ['Action', [detail.action, detail.reason && `(${detail.reason})`].join(' ')],
+  ];
+  print(
+    ...table(facts.flatMap(([label, value]) => (value === null ? [] : [[`${label}:`, value]]))),
+    '',
+    detail.summary,
+  );
+  if (checks.length > 0)
+    print(
+      '',
+      ...table([
+        ['CHECK', 'RESULT', 'DETAIL'],
+        ...checks.map(({ name, passed, message }) => [name, passed ? 'passed' : 'FAILED', message ?? '']),
+      ]),
+    );
+}
+
+function printLoneClaim({ facts, state }: ClaimEntry, json: boolean): void {
+  const summary =
+    'No Node has its provider ID. Deadwood waits for one; Karpenter itself gives up on a claim that never registers.';
+  if (json)
+    printJson({
+      name: null,
+      nodeClaim: facts.name,
+      nodePool: facts.pool || null,
+      claimState: state,
+      action: 'none',
+      summary,
+    });
+  else print(`NodeClaim:   ${facts.name} (${state})`, '', summary);
+}
+
+async function explain(typed: string | undefined, options: OutputOptions): Promise<void> {
+  // In `explain -f dump.yaml web-1`, -f has taken the name too.
+  const name = typed ?? ((options.filename?.length ?? 0) > 1 ? options.filename?.pop() : undefined);
+  if (name === undefined) throw new UsageError('Name a Node or NodeClaim, as in deadwood explain web-1.');
+  const { engine, at } = await takeSnapshot(options);
+  const { node, claim } = lookUp(engine.world, name);
+  if (!node) return claim && printLoneClaim(claim, options.output === 'json');
+
+  const detail = nodeDetail(engine.world, node, at);
+  if (options.output !== 'json') return printDetail(detail, at);
+  const { fault, deadline, startingUntil } = detail;
+  printJson({
+    at: formatTime(at),
+    ...detail,
+    fault: fault && { ...fault, since: formatTime(fault.since) },
+    deadline: timeOrNull(deadline),
+    startingUntil: timeOrNull(startingUntil),
+  });
+}
+
+export function addExplain(program: Command): void {
+  withOutput(program.command('explain').description("show one node's state, clock and checks"))
+    .usage('<name> [options]')
+    .argument('[name]', 'a Node or NodeClaim')
+    .action(explain);
+}

@@ -1,0 +1,66 @@
+/** The inputs of `plan`, `explain` and `ui`: a cluster or files, a time, and values to try. */
+import { InvalidValue, MODES, parseDuration, parseTime, playOut, type Mode } from '@deadwood/state-machines';
+import type { Command } from 'commander';
+import { warningsIn } from '../act/warnings.ts';
+import { Client } from '../kube/client.ts';
+import type { ClusterOptions } from '../kube/kubeconfig.ts';
+import { readCluster } from '../snapshot/cluster.ts';
+import { readFiles } from '../snapshot/files.ts';
+import { readInputs } from '../snapshot/input.ts';
+import type { Snapshot } from '../snapshot/snapshot.ts';
+import { duration, oneOf, option, withNamespace } from './options.ts';
+import { printError } from './terminal.ts';
+
+export interface InputOptions extends ClusterOptions {
+  namespace?: string;
+  filename?: string[];
+  at?: number;
+  unreachableTimeout?: number;
+  mode?: Mode;
+  defaultMode: Mode;
+}
+
+function parseMoment(text: string): number {
+  const clean = text.trim();
+  if (clean.toLowerCase() === 'now') return Date.now();
+  if (clean.startsWith('+')) return Date.now() + parseDuration(clean.slice(1), { zero: true, never: false });
+  try {
+    return parseTime(clean);
+  } catch {
+    throw new InvalidValue('Write an RFC 3339 time such as 2030-01-31T09:00:00Z, or a time from now such as +10m');
+  }
+}
+
+export function withInputs(command: Command): Command {
+  return withNamespace(command)
+    .option('-f, --filename <file...>', 'files or folders to read in place of a cluster; - is standard input')
+    .addOption(
+      option('--at <time>', 'as of this time, such as 2030-01-31T09:00:00Z or +10m (default: now)', parseMoment),
+    )
+    .addOption(option('--unreachable-timeout <duration>', 'try this timeout on every pool', duration()))
+    .addOption(option('--mode <mode>', `try this mode on every pool: ${MODES.join(', ')}`, oneOf(MODES)))
+    .addOption(option('--default-mode <mode>', "the controller's --default-mode", oneOf(MODES), 'Enforce'));
+}
+
+/** Reads the inputs, plays them out, and says on stderr what the result leaves out. */
+export async function takeSnapshot(options: InputOptions): Promise<Snapshot & { at: number }> {
+  const { filename, at = Date.now(), namespace, defaultMode, unreachableTimeout: timeout, mode } = options;
+  const settings = { at, namespace, defaultMode, whatIf: { timeout, mode } };
+  const snapshot = await (filename
+    ? readFiles(readInputs(filename), settings)
+    : readCluster(new Client(options), { ...settings, pods: true }));
+  const { engine, notes } = snapshot;
+  playOut(engine, at);
+
+  notes.push(...warningsIn(engine.world).map(({ note }) => note));
+  for (const { name, error } of [...engine.world.policies.values(), ...engine.reap.policies.values()]) {
+    if (error) notes.push(`The policy ${name} is not valid, and holds what it covers: ${error}.`);
+  }
+  if ([...engine.world.troubled].some(({ fault }) => fault?.trigger === 'condition')) {
+    notes.push(
+      "Custom conditions are timed by the node's own timestamp here. The controller counts from when it first sees one, so it may act later.",
+    );
+  }
+  printError(...notes.map((note) => `note: ${note}`));
+  return { ...snapshot, at };
+}

@@ -1,0 +1,92 @@
+/** Checks of what people have set. */
+import { NEVER, poolTimeout, rulesFor, someOf, type Engine } from '@deadwood/state-machines';
+import { reapStanding, repairStanding } from '../act/policy-status.ts';
+import { warningsIn } from '../act/warnings.ts';
+import type { NodePool } from '../kube/objects.ts';
+import { HOLD_UNTIL, TIMEOUT_ANNOTATION } from '../names.ts';
+import { describePause } from '../observe/pause.ts';
+import { fault, ok, warning, type Finding } from './finding.ts';
+
+function* timeouts({ world }: Engine, pools: NodePool[]): Generator<Finding> {
+  for (const { reason, note, regarding } of warningsIn(world)) {
+    const edit = `kubectl edit ${regarding.kind.toLowerCase()} ${regarding.name}`;
+    yield fault(
+      note,
+      reason === 'FieldMissingFromCRD'
+        ? `Run deadwood install-field, then ${edit}.`
+        : `Run ${edit}, and write a duration such as 10m.`,
+    );
+  }
+  for (const { metadata, spec } of pools) {
+    if (spec?.template?.metadata?.annotations?.[TIMEOUT_ANNOTATION] === undefined) continue;
+    const what = `NodePool ${metadata.name} has ${TIMEOUT_ANNOTATION} in its template, where it has no effect.`;
+    yield fault(
+      what,
+      "Put it in the pool's own metadata. Taking it out of the template drifts every node, so choose the time for that.",
+    );
+  }
+  const unset = [...world.pools.keys()].filter((pool) => poolTimeout(world, pool).source === 'not set');
+  if (unset.length > 0) {
+    yield warning(
+      `These NodePools have no timeout, so their nodes are never repaired: ${someOf(unset, 10)}.`,
+      `Run kubectl annotate nodepool ${unset[0]} ${TIMEOUT_ANNOTATION}=10m, or set Never to say so.`,
+    );
+  }
+  const idle = [...world.pools.keys()].filter(
+    (pool) => rulesFor(world, pool).mode !== 'Enforce' && poolTimeout(world, pool).value !== NEVER,
+  );
+  if (idle.length > 0)
+    yield warning(
+      `A policy keeps these NodePools in DryRun or Paused: ${someOf(idle, 10)}.`,
+      'Set its mode to Enforce when you are ready.',
+    );
+}
+
+function* policies(engine: Engine): Generator<Finding> {
+  const { world, reap } = engine;
+  const standings = [
+    ...[...world.policies.values()].map(
+      (policy) => ['RepairPolicy', policy.name, repairStanding(engine, policy)] as const,
+    ),
+    ...[...reap.policies.values()].map(
+      (policy) => ['PodReapPolicy', policy.name, reapStanding(engine, policy)] as const,
+    ),
+  ];
+  for (const [kind, name, { problem }] of standings) {
+    const report = problem?.reason === 'Overruled' ? warning : fault;
+    if (problem) yield report(`${kind} ${name}: ${problem.message}`, `Run kubectl edit ${kind.toLowerCase()} ${name}.`);
+  }
+  for (const { name, pools } of world.policies.values()) {
+    const unknown = Array.isArray(pools) ? pools.filter((pool) => !world.pools.has(pool)) : [];
+    if (unknown.length > 0)
+      yield warning(
+        `RepairPolicy ${name} names NodePools that do not exist: ${someOf(unknown)}.`,
+        'Correct its nodePools.',
+      );
+  }
+}
+
+function* switches({ world }: Engine, now: number): Generator<Finding> {
+  if (world.ledgerFault) yield fault('The ledger cannot be used, so every repair is held.', world.ledgerFault);
+  for (const line of describePause(world.pause, now)) yield warning(line, 'Run deadwood resume.');
+  for (const { facts } of [...world.nodes.values(), ...world.claims.values()]) {
+    const { by, until } = facts.veto ?? {};
+    if (until?.error)
+      yield fault(
+        `${by} on ${facts.name} holds it for ever: ${until.error}.`,
+        by === HOLD_UNTIL ? 'Correct or remove the annotation.' : 'Write "true", or remove the annotation.',
+      );
+  }
+  for (const { nodes, claims } of world.links.values()) {
+    if (claims.length === 0 || (nodes.length < 2 && claims.length < 2)) continue;
+    yield warning(
+      `${someOf([...nodes, ...claims].map(({ facts }) => facts.name))} share one provider ID, so none is repaired.`,
+      'Delete the duplicate.',
+    );
+  }
+}
+
+export function checkConfiguration(engine: Engine, pools: NodePool[], now: number): Finding[] {
+  const findings = [...timeouts(engine, pools), ...policies(engine), ...switches(engine, now)];
+  return findings.length > 0 ? findings : [ok('Every timeout, policy and annotation is understood.')];
+}

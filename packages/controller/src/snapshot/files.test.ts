@@ -1,0 +1,159 @@
+import { mkdirSync, mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { nodeRow, playOut } from '@deadwood/state-machines';
+import { dump } from 'js-yaml';
+import { afterAll, expect, test } from 'vitest';
+import { readFiles } from './files.ts';
+import { readInputs, SIZE_LIMIT } from './input.ts';
+
+const at = Date.parse('2030-01-01T12:00:00Z');
+const meta = (name: string, more = {}) => ({
+  name,
+  uid: `uid-${name}`,
+  resourceVersion: '7',
+  creationTimestamp: '2030-01-01T00:00:00Z',
+  ...more,
+});
+const node = (name: string, status: string) => ({
+  apiVersion: 'v1',
+  kind: 'Node',
+  metadata: meta(name, { annotations: { note: 'zażółć "}" 🌲\nkind: List\n' } }),
+  spec: { providerID: `id-${name}` },
+  status: { conditions: [{ type: 'Ready', status, lastTransitionTime: '2030-01-01T11:40:00Z' }] },
+});
+const claim = (name: string) => ({
+  apiVersion: 'karpenter.sh/v1',
+  kind: 'NodeClaim',
+  metadata: meta(`${name}-claim`, { labels: { 'karpenter.sh/nodepool': 'web' } }),
+  status: { providerID: `id-${name}` },
+});
+const pool = { apiVersion: 'karpenter.sh/v1', kind: 'NodePool', metadata: meta('web') };
+const policy = (spec: object, metadata: object = { name: 'all' }) => ({
+  apiVersion: 'deadwood.dev/v1alpha1',
+  kind: 'RepairPolicy',
+  metadata,
+  spec,
+});
+const groups = [
+  [node('a', 'Unknown'), node('b', 'True')],
+  [claim('a'), claim('b')],
+  [pool, policy({ unreachableTimeout: '10m' }, meta('all'))],
+];
+const objects = groups.flat();
+
+const list = (items: object[]) => ({ apiVersion: 'v1', items, kind: 'List', metadata: { resourceVersion: '' } });
+const json = (value: unknown) => `${JSON.stringify(value, null, 4)}\n`;
+const yaml = dump(list(objects));
+const utf16 = (text: string) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le');
+const strangers = [
+  { apiVersion: 'v1', kind: 'Secret', metadata: { name: 's' } },
+  { ...pool, apiVersion: 'hypershift.openshift.io/v1beta1' },
+];
+
+const root = mkdtempSync(join(tmpdir(), 'deadwood-files-'));
+afterAll(() => rmSync(root, { recursive: true }));
+
+function folderOf(files: Record<string, string | Buffer>) {
+  const folder = mkdtempSync(join(root, 'case-'));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+  return folder;
+}
+
+async function actionsIn(path: string) {
+  const { engine } = await readFiles(readInputs([path]), { at, defaultMode: 'Enforce' });
+  playOut(engine, at);
+  return Object.fromEntries(
+    [...engine.world.nodes].map(([name, entry]) => [name, nodeRow(engine.world, entry).action]),
+  );
+}
+const actionsOf = (content: string | Buffer) => actionsIn(join(folderOf({ 'dump.yaml': content }), 'dump.yaml'));
+
+test.each<[string, string | Buffer]>([
+  ['a YAML list', yaml],
+  ['a JSON list', json(list(objects))],
+  ['flow YAML', `---\n${dump(list(objects), { flowLevel: 0 })}`],
+  ['a JSON array', json(objects)],
+  ['one object a line', objects.map((object) => JSON.stringify(object)).join('\n')],
+  ['several documents', `# dump\n---\n${objects.map((object) => dump(object)).join('---\n\n--- # empty\n')}...\n`],
+  ['appended YAML', groups.map((items) => dump(list(items))).join('')],
+  ['appended YAML and JSON', dump(list(groups[0])) + json(list(groups[1])) + dump(list(groups[2]))],
+  ['appended files that each have a BOM', groups.map((items) => `\uFEFF${dump(list(items))}`).join('')],
+  ['the same dump twice', yaml + yaml],
+  [
+    'lists straight from the API',
+    json({
+      apiVersion: 'v1',
+      kind: 'NodeList',
+      items: groups[0].map((item) => ({ ...item, kind: undefined, apiVersion: undefined })),
+    }) + json(list(objects.slice(2))),
+  ],
+  ['CRLF', yaml.replaceAll('\n', '\r\n')],
+  ["PowerShell's UTF-16", utf16(yaml)],
+  ['big-endian UTF-16 JSON', utf16(json(list(objects))).swap16()],
+  ['an indented paste', yaml.replace(/^/gm, '    ')],
+  ['unrelated kinds', dump(list([...strangers, ...objects, ...strangers]))],
+  ["kubectl's warnings", `Warning: v1 ComponentStatus is deprecated\n${json(list(objects))}`],
+])('%s gives the same plan', async (_, content) => {
+  expect(await actionsOf(content)).toEqual({ a: 'replace', b: 'none' });
+});
+
+test.each(['a-new.yaml', 'z/new.YML'])('a new policy in %s replaces the dumped one of its name', async (name) => {
+  const folder = folderOf({
+    'dump.json': json(list(objects)),
+    'notes.txt': 'not YAML: [',
+    [name]: dump(policy({ unreachableTimeout: '1h' })),
+  });
+  expect(await actionsIn(folder)).toEqual({ a: 'wait', b: 'none' });
+});
+
+const bomb = [
+  'a0: &a0 [x, x, x, x, x, x, x, x, x]',
+  ...Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`),
+].join('\n');
+
+test.each<[string, string | Buffer, RegExp]>([
+  ['an empty file', '\n', /is empty/],
+  ['a table', 'NAME   STATUS\nweb-1  Ready\n', /line 1: this is not a Kubernetes object/],
+  ['a dump with no NodeClaims', dump(list(groups[0])), /no NodeClaims/],
+  ['a dump with no Nodes', dump(list(groups[1])), /no Nodes/],
+  ['broken JSON', '{\n"kind": "List",\n"items": [1 2]}', /line 3: this is not valid JSON/],
+  [
+    'a policy with a mistyped field',
+    yaml + dump(policy({ unreachableTimout: '1m' })),
+    /RepairPolicy all is not valid.*unreachableTimout/,
+  ],
+  [
+    'a policy with a bare number',
+    yaml + dump(policy({ unreachableTimeout: '10' })),
+    /spec.unreachableTimeout: must be a duration/,
+  ],
+  ['a mistyped kind', yaml + dump({ ...policy({}), kind: 'RepairPolicies' }), /RepairPolicies is unknown/],
+  ['an alias bomb', bomb, /aliases expand/],
+  ['a list that holds itself', '&a [*a]', /alias/],
+])('%s is refused with the name of the file and the cause', async (_, content, cause) => {
+  await expect(actionsOf(content)).rejects.toThrow(new RegExp(`dump\\.yaml.*${cause.source}`));
+});
+
+test('a list that is cut anywhere before its end is refused', async () => {
+  for (const text of [yaml.slice(0, yaml.lastIndexOf('kind: List') + 9), json(list(objects)).slice(0, -2)]) {
+    for (let length = text.length; length > 0; length -= 7) {
+      const inputs = [
+        { name: 'whole.yaml', text: yaml },
+        { name: 'cut.yaml', text: text.slice(0, length) },
+      ];
+      await expect(readFiles(inputs, { at, defaultMode: 'Enforce' }), `cut at ${length}`).rejects.toThrow(
+        /^cut\.yaml, line \d+/,
+      );
+    }
+  }
+});
+
+test('input over the limit is refused before it is read', async () => {
+  const folder = folderOf({ 'a.yaml': 'not read', 'huge.yaml': '' });
+  truncateSync(join(folder, 'huge.yaml'), SIZE_LIMIT);
+  await expect(actionsIn(folder)).rejects.toThrow(/huge\.yaml: the input is over the limit of 500 MiB/);
+});
