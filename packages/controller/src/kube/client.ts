@@ -127,6 +127,7 @@ export class Client implements WatchApi {
     } catch (cause) {
       const why = abort.signal.aborted ? String(abort.signal.reason) : messageOf(cause) || 'connection refused';
       const reason = abort.signal.aborted ? 'Timeout' : undefined;
+      if (reason && !request.signal?.aborted) this.#credentials.dropIdleConnections();
       const error =
         cause instanceof ApiError
           ? cause

@@ -39,6 +39,11 @@ export class Credentials {
     this.#cached = undefined;
   }
 
+  /** After a timeout: if the peer vanished without a word, each idle connection would cost another. */
+  dropIdleConnections(): void {
+    for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
+  }
+
   close(): void {
     this.#agent.destroy();
   }

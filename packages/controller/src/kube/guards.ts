@@ -11,15 +11,17 @@ export const RATE_LIMITS: Record<Lane, { perSecond: number; burst: number }> = {
 
 /** Spaces out the requests of each lane, as a token bucket does. */
 export function throttled(api: Api, time: Time): Api {
-  const fullAt = new Map<Lane, number>();
+  const buckets = new Map<Lane, { backlog: number; asOf: number }>();
   return {
     async request<Reply>(request: Request) {
       if (request.lane) {
         const { perSecond, burst } = RATE_LIMITS[request.lane];
         const [now, gap] = [time.now(), SECOND / perSecond];
-        const full = Math.max(now, fullAt.get(request.lane) ?? now) + gap;
-        fullAt.set(request.lane, full);
-        const wait = full - burst * gap - now;
+        const before = buckets.get(request.lane) ?? { backlog: 0, asOf: now };
+        // A clock that was set back must not count as a backlog.
+        const backlog = Math.max(0, before.backlog - Math.max(0, now - before.asOf)) + gap;
+        buckets.set(request.lane, { backlog, asOf: now });
+        const wait = backlog - burst * gap;
         if (wait > 0) await sleep(time, wait, request.signal);
       }
       return api.request<Reply>(request);
