@@ -219,7 +219,7 @@ spec:
                         minLength: 1
                         maxLength: 128
                         x-kubernetes-validations:
-                          - rule: self.matches('^(@[a-z]+|[-0-9*,/]+( +[-0-9*,/]+)( +[-0-9*,/?]+)( +[-0-9A-Za-z*,/?]+){2})$')
+                          - rule: self.matches('^(@(hourly|daily|weekly|monthly|yearly)|[-0-9*,/]+( +[-0-9*,/]+)( +[-0-9*,/?]+)( +[-0-9A-Za-z*,/?]+){2})$')
                             message: must be a cron schedule such as "0 9 * * 1-5"
                         description: When the freeze begins, in cron form.
                       duration:

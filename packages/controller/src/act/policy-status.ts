@@ -84,7 +84,7 @@ export async function writePolicyStatuses({ api, engine, feed, time }: Context):
   ): Promise<void> {
     const policy = feed.policies[kind].get(name);
     if (!policy) return;
-    const { generation: observedGeneration, resourceVersion } = policy.metadata;
+    const observedGeneration = policy.metadata.generation;
     const [before, truth] = [conditionOf(policy.status?.conditions, 'Ready'), problem ? 'False' : 'True'];
     const ready = {
       type: 'Ready',
@@ -96,9 +96,10 @@ export async function writePolicyStatuses({ api, engine, feed, time }: Context):
     };
     const status = { observedGeneration, ...counts, conditions: [ready] };
     if (same({ ...policy.status, ...status }, policy.status)) return;
-    const body = { metadata: { resourceVersion }, status };
+    // No precondition: the status names its generation, and an edit of a label must not cost the write.
+    const body = { status };
     const reply = await unless(
-      [404, 409],
+      [404],
       api.request<Policy>({ method: 'PATCH', path: `${paths[kind](name)}/status`, body, lane: 'notice' }),
     );
     if (reply) feed.take(kind, reply);

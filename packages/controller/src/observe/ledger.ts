@@ -7,7 +7,9 @@ import { LEDGER } from '../names.ts';
 export const LEDGER_VERSION = 1;
 const KEY = 'ledger.json';
 
-const [text, time, flag] = [z.string(), z.number(), z.optional(z.boolean())];
+const [text, flag] = [z.string(), z.optional(z.boolean())];
+/** Well inside what a Date can hold, so that printing a deadline never throws. */
+const time = z.number().check(z.minimum(-1e15), z.maximum(1e15));
 const part = <Entry extends z.ZodMiniType>(entry: Entry): z.ZodMiniRecord<typeof text, Entry> => z.record(text, entry);
 
 const schema: z.ZodMiniType<Ledger> = z.object({

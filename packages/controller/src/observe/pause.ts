@@ -3,6 +3,7 @@ import type { ConfigMap } from '../kube/objects.ts';
 import { switchOf } from './metadata.ts';
 
 const POOL_KEY = 'nodepool.';
+const NAMES_A_POOL = /^nodepool\.[a-z\d][a-z\d.-]*$/;
 export const pauseKey = (pool: string | undefined): string => (pool === undefined ? 'all' : POOL_KEY + pool);
 
 /** Whoever made this ConfigMap wanted a stop, so whatever cannot be understood in it pauses everything. */
@@ -13,7 +14,7 @@ export function pauseFacts(map: ConfigMap | undefined): Pause {
   for (const [key, value] of entries) {
     const on = switchOf(value);
     const until = on === undefined ? (typed(() => parseTime(value)).value ?? NEVER) : on ? NEVER : 0;
-    if (key.startsWith(POOL_KEY)) pause.pools.set(key.slice(POOL_KEY.length), until);
+    if (NAMES_A_POOL.test(key)) pause.pools.set(key.slice(POOL_KEY.length), until);
     else pause.all = Math.max(pause.all ?? 0, until);
   }
   return pause;

@@ -6,14 +6,16 @@ import {
   InvalidValue,
   NEVER,
   parseDuration,
+  typed,
   type Amount,
+  type Identity,
   type ReapPolicy,
   type RepairPolicy,
   type RepairSettings,
 } from '@deadwood/state-machines';
 import english from 'zod/v4/locales/en.js';
 import * as z from 'zod/mini';
-import type { Policy } from '../kube/objects.ts';
+import type { Metadata, Policy } from '../kube/objects.ts';
 import { identityOf } from './metadata.ts';
 import { reapPolicySpec, repairPolicySpec } from './policy-schemas.ts';
 
@@ -30,6 +32,12 @@ function refusal(error: unknown): string {
   if (error instanceof InvalidValue) return error.message;
   throw error;
 }
+
+/** An edit that changes no setting, as from 60s to 1m, must still be news, or the status would not follow it. */
+const revisionOf = (metadata: Metadata): Identity & Pick<Metadata, 'generation'> => ({
+  ...identityOf(metadata),
+  generation: metadata.generation,
+});
 
 const duration = <Unset>(text: string | undefined, unset: Unset): number | Unset =>
   text === undefined ? unset : parseDuration(text, { zero: true });
@@ -65,7 +73,7 @@ function repairSettings(spec: z.output<typeof repairPolicySpec>): RepairSettings
 }
 
 export function repairPolicyFacts({ metadata, spec }: Policy): RepairPolicy {
-  const identity = identityOf(metadata);
+  const identity = revisionOf(metadata);
   const { nodePools, unreachableTimeout } = (spec ?? {}) as Record<string, unknown>;
   const { data, success } = repairPolicySpec.shape.nodePools.safeParse(nodePools);
   const pools = success ? data : 'unreadable';
@@ -74,13 +82,13 @@ export function repairPolicyFacts({ metadata, spec }: Policy): RepairPolicy {
   } catch (error) {
     // With its timeout, if that can be read, an overdue node says why it waits.
     const timeout = repairPolicySpec.shape.unreachableTimeout.safeParse(unreachableTimeout).data;
-    const settings = { ...DEFAULT_SETTINGS, unreachableTimeout: duration(timeout, NEVER) };
+    const settings = { ...DEFAULT_SETTINGS, unreachableTimeout: typed(() => duration(timeout, NEVER)).value ?? NEVER };
     return { ...identity, pools, settings, error: refusal(error) };
   }
 }
 
 export function reapPolicyFacts({ metadata, spec }: Policy): ReapPolicy {
-  const identity = { ...DEFAULT_REAP_SETTINGS, ...identityOf(metadata) };
+  const identity = { ...DEFAULT_REAP_SETTINGS, ...revisionOf(metadata) };
   try {
     const { maxUnready, ...rest } = parse(reapPolicySpec, spec);
     return { ...identity, ...rest, maxUnready: parseDuration(maxUnready) };

@@ -85,7 +85,7 @@ const freeze = z.strictObject({
   schedule: required(
     matching(
       128,
-      '^(@[a-z]+|[-0-9*,/]+( +[-0-9*,/]+)( +[-0-9*,/?]+)( +[-0-9A-Za-z*,/?]+){2})$',
+      '^(@(hourly|daily|weekly|monthly|yearly)|[-0-9*,/]+( +[-0-9*,/]+)( +[-0-9*,/?]+)( +[-0-9A-Za-z*,/?]+){2})$',
       'must be a cron schedule such as "0 9 * * 1-5"',
     ),
     'When the freeze begins, in cron form.',
