@@ -1,0 +1,18 @@
+import { readFileSync } from 'node:fs';
+import { HOLD_REASONS } from '@deadwood/state-machines';
+import { expect, test } from 'vitest';
+import { repairPolicySpec } from './policy-schemas.ts';
+
+test('the RepairPolicy reference has a row for every field, and the holds in their order', () => {
+  const reference = readFileSync(new URL('../../../../docs/repair-policy.md', import.meta.url), 'utf8');
+  const rowsOf = (text = '') => [...text.matchAll(/^\| `([\w.]+)`/gm)].map(([, name]) => name);
+  const { limits, ...rest } = repairPolicySpec.shape;
+  const fields = [
+    ...[rest, rest.conditions.def.innerType.def.element.shape, rest.freezes.def.innerType.def.element.shape].flatMap(
+      Object.keys,
+    ),
+    ...Object.keys(limits.def.innerType.shape).map((name) => `limits.${name}`),
+  ];
+  expect(rowsOf(reference)).toEqual(expect.arrayContaining(fields));
+  expect(rowsOf(reference.split(/^#+ /m).find((section) => section.startsWith('Holds')))).toEqual(HOLD_REASONS);
+});

@@ -1,0 +1,148 @@
+import { globSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { repairPolicySpec } from '@deadwood/controller/observe/policy-schemas';
+import { CRDS } from '@deadwood/deploy/crds';
+import { expect, test } from 'vitest';
+import { paths, until } from '../sandbox/index.ts';
+import { GPU_FAULT, useFleet } from './fleet.ts';
+
+const fleet = useFleet();
+
+const condition = (change: object) => ({ conditions: [{ ...GPU_FAULT, ...change }] });
+const freeze = (change: object) => ({ freezes: [{ schedule: '0 9 * * 1-5', duration: '8h', ...change }] });
+const policy = (name: string) => fleet.api.get(paths.repairPolicies(name));
+const ready = async (name: string) => (await policy(name)).status?.conditions[0];
+
+function tryToApply(spec: object) {
+  const object = { apiVersion: 'deadwood.dev/v1alpha1', kind: 'RepairPolicy', metadata: { name: 'tried' }, spec };
+  return fleet.api.create(`${paths.repairPolicies()}?dryRun=All&fieldValidation=Strict`, object);
+}
+
+const NONSENSE: [object, string][] = [
+  [{ mode: 'enforce' }, 'Unsupported value'],
+  [{ nodePools: [] }, 'at least 1'],
+  [{ nodePools: 'web' }, 'must be of type array'],
+  [{ unreachableTimout: '10m' }, 'unknown field'],
+  [{ unreachableTimeout: 600 }, 'must be of type string'],
+  ...['600', '0s', '0h0m', '-5m', '1.5h', '1d', 'never', '10m\n'].map((unreachableTimeout): [object, string] => [
+    { unreachableTimeout },
+    'such as 90s, 10m or 1h30m, or Never',
+  ]),
+  [{ initializationTimeout: '0s' }, 'above zero'],
+  [{ startupGracePeriod: 'Never' }, 'such as 0s'],
+  [{ drainTimeout: 'Never' }, 'above zero'],
+  [{ forceAfter: 'soon' }, 'or Never'],
+  ...[0, -1, '0%', '101%', '20'].map((maxUnhealthy): [object, string] => [{ limits: { maxUnhealthy } }, '1% to 100%']),
+  [{ limits: { maxConcurrent: 1.5 } }, 'maxConcurrent'],
+  [{ limits: { cooldown: '5' } }, 'such as 0s'],
+  [condition({ type: 'Ready' }), 'covered by unreachableTimeout'],
+  [condition({ status: true }), 'must be of type string'],
+  [condition({ timeout: undefined }), 'timeout: Required'],
+  [condition({ reasons: [] }), 'at least 1'],
+  [condition({ action: 'Reboot' }), 'Unsupported value'],
+  [condition({ keepFor: '1h' }), 'keepFor needs action: Drain'],
+  [freeze({ schedule: 'weekdays' }), 'cron schedule'],
+  [freeze({ schedule: '0 0 9 * * 1' }), 'cron schedule'],
+  [freeze({ schedule: '@reboot' }), 'cron schedule'],
+  [freeze({ duration: 'Never' }), 'above zero'],
+];
+
+test('the API server and our schema refuse the same nonsense', async () => {
+  for (const [spec, why] of NONSENSE) {
+    await expect(tryToApply(spec), JSON.stringify(spec)).rejects.toThrow(why);
+    expect(repairPolicySpec.safeParse(spec).success, JSON.stringify(spec)).toBe(false);
+  }
+});
+
+test.each([
+  {},
+  { unreachableTimeout: '0h90s', startupGracePeriod: '0s', forceAfter: '0s', initializationTimeout: 'Never' },
+  { limits: { maxUnhealthy: '100%', maxConcurrent: 1, cooldown: '0s' }, conditions: [], freezes: [] },
+  condition({ action: 'Drain', keepFor: 'Never' }),
+  freeze({ schedule: '@daily' }),
+  freeze({ schedule: '*/30 9-17 1,15 JAN-MAR MON-FRI' }),
+])('both accept %j', async (spec) => {
+  expect((await tryToApply(spec)).spec).toEqual({ mode: 'Enforce', ...spec });
+  expect(repairPolicySpec.safeParse(spec).error).toBeUndefined();
+});
+
+test('every example applies and becomes Ready, and so does the one in the reference', async () => {
+  const files = globSync(join(import.meta.dirname, '../../deploy/examples/repair-policy*.yaml'));
+  const reference = readFileSync(join(import.meta.dirname, '../../docs/repair-policy.md'), 'utf8');
+  files.push(
+    fleet.writeFile(
+      'reference.yaml',
+      reference
+        .split(/```(?:yaml)?/)[1]
+        .replace('name: gpu', 'name: first')
+        .replace('[gpu]', '[first]'),
+    ),
+  );
+  await fleet.kubectl('apply', ...files.flatMap((file) => ['-f', file]));
+  await fleet.launch();
+  const met = await fleet.kubectl('wait', '--for=condition=Ready', '--timeout=60s', 'repairpolicies', '--all');
+  expect(met.match(/condition met/g)).toHaveLength(files.length);
+});
+
+test('the status counts pools and nodes, follows each generation, and shows in the printer columns', async () => {
+  const [held, waiting] = await fleet.filledPool('web', 4, { timeout: null });
+  await fleet.filledPool('db', 1);
+  await fleet.repairPolicy('web', { nodePools: ['web', 'absent'], mode: 'Paused', unreachableTimeout: '1200s' });
+  await fleet.launch();
+  await fleet.die(held);
+  await fleet.setReady(waiting.node, 'Unknown');
+  await expect.poll(async () => (await policy('web')).status).toMatchObject({ nodePools: 1, unhealthy: 2, held: 1 });
+  const table = await fleet.kubectl('get', 'repairpolicies');
+  expect(table).toMatch(/^NAME +MODE +TIMEOUT +POOLS +UNHEALTHY +HELD +READY +AGE\nweb +Paused +1200s +1 +2 +1 +True /);
+
+  const { lastTransitionTime } = await ready('web');
+  for (const [index, unreachableTimeout] of ['20m', '19m60s', '0h20m'].entries()) {
+    await fleet.api.patch(paths.repairPolicies('web'), { spec: { unreachableTimeout } });
+    await expect.poll(() => ready('web')).toMatchObject({ observedGeneration: index + 2, lastTransitionTime });
+  }
+});
+
+test('of two policies for one pool the older applies, and the other says so until the older goes', async () => {
+  const [machine] = await fleet.filledPool('web', 3);
+  const { metadata } = await fleet.repairPolicy('older', { nodePools: ['web'], mode: 'Paused' });
+  await until('the next second', () => Date.now() > Date.parse(metadata.creationTimestamp) + 1000);
+  await fleet.repairPolicy('newer', { nodePools: ['web'] });
+  await fleet.launch();
+  await fleet.die(machine);
+  await fleet.untilHeld(machine, 'Paused', 'RepairPolicy older');
+  const message = 'An older policy applies: older to NodePool web.';
+  await expect.poll(() => ready('newer')).toMatchObject({ status: 'False', reason: 'Overruled', message });
+
+  await fleet.api.delete(paths.repairPolicies('older'));
+  await fleet.untilDeleted(machine);
+  await expect.poll(() => ready('newer')).toMatchObject({ status: 'True', reason: 'Accepted' });
+});
+
+test('a policy with a fault that no schema can see holds its pools, and says what to correct', async () => {
+  const [machine] = await fleet.filledPool('web', 3);
+  await fleet.repairPolicy('web', freeze({ timeZone: 'Europe/Atlantis' }));
+  await fleet.launch();
+  await fleet.die(machine);
+  await fleet.untilHeld(machine, 'InvalidConfiguration', 'RepairPolicy web: .*"Europe/Atlantis" is not a time zone');
+  await expect.poll(() => ready('web')).toMatchObject({ status: 'False', reason: 'InvalidConfiguration' });
+
+  await fleet.repairPolicy('web', { unreachableTimeout: '999999h999999h999999h' });
+  await fleet.untilHeld(machine, 'InvalidConfiguration', 'is too long');
+  await fleet.repairPolicy('web', {});
+  await fleet.untilDeleted(machine);
+});
+
+test('it repairs without our CRDs, and takes up a policy once they appear', async () => {
+  const [withField] = await fleet.filledPool('web', 2);
+  const [without] = await fleet.filledPool('db', 2, { timeout: null });
+  const names = ['repairpolicies.deadwood.dev', 'podreappolicies.deadwood.dev'];
+  await fleet.kubectl('delete', 'crd', ...names);
+  await fleet.start();
+  await fleet.die(withField, without);
+  await fleet.untilDeleted(withField);
+  expect(await fleet.notice(without.claim)).toBeUndefined();
+
+  await fleet.applyCrds(Object.values(CRDS));
+  await fleet.repairPolicy('late', { unreachableTimeout: '1m' });
+  await fleet.untilDeleted(without);
+});
