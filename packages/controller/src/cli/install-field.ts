@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { fieldPatch } from '../act/field-patch.ts';
 import { Failure } from '../errors.ts';
-import { find } from '../kube/api.ts';
+import { find, hasStatus } from '../kube/api.ts';
 import { Client } from '../kube/client.ts';
 import type { ClusterOptions } from '../kube/kubeconfig.ts';
 import type { Crd } from '../kube/objects.ts';
 import { paths } from '../kube/paths.ts';
 import { KARPENTER_CRDS } from '../kube/rights.ts';
+import { TIMEOUT_ANNOTATION } from '../names.ts';
 import { FIELD, fieldParent, hasField, type KarpenterKind } from '../observe/crd.ts';
 import { withCluster } from './options.ts';
 import { print } from './terminal.ts';
@@ -34,12 +35,23 @@ async function installField({ remove = false, ...options }: ClusterOptions & { r
     });
     print(`${name}: ${remove ? 'removed' : 'added'} ${FIELD}`);
   }
-  if (remove)
-    print('A running controller takes the values as erased and remembers them. Set Never first to stop repairs.');
+  if (remove) {
+    print(
+      'Deadwood takes values that were set as erased, and keeps using them.',
+      `To stop the repairs in such a pool, annotate it with ${TIMEOUT_ANNOTATION}=Never.`,
+    );
+  }
+}
+
+function explainRefusal(error: unknown): never {
+  if (!hasStatus(error, 403)) throw error;
+  throw new Failure(
+    `A permission is missing: ${error.message}. Grant get and patch on both CRDs, or set the annotation ${TIMEOUT_ANNOTATION} on NodePools in place of the field.`,
+  );
 }
 
 export function addInstallField(program: Command): void {
   withCluster(program.command('install-field').description(`add ${FIELD} to Karpenter's CRDs`))
     .option('--remove', 'take the field out')
-    .action(installField);
+    .action((options: ClusterOptions) => installField(options).catch(explainRefusal));
 }

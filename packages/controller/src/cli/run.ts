@@ -1,32 +1,11 @@
 import { MODES } from '@deadwood/state-machines';
 import type { Command } from 'commander';
-import { UsageError } from '../errors.ts';
 import { parseAddress } from '../report/listen.ts';
 import { createLog, LOG_FORMATS, LOG_LEVELS } from '../report/log.ts';
 import { run, type RunOptions } from '../run/run.ts';
 import { duration, objectName, oneOf, option, withCluster } from './options.ts';
 import { interruption } from './terminal.ts';
-
-const variableOf = (flag: string): string => `DEADWOOD_${flag.slice(2).replaceAll('-', '_').toUpperCase()}`;
-
-/** Commander takes any value of a switch's variable as yes, even "false". */
-function readSwitches(command: Command): void {
-  for (const flag of command.options) {
-    if (flag.required || !flag.long || command.getOptionValueSource(flag.attributeName()) === 'cli') continue;
-    // Both DEADWOOD_NO_PODS=true and DEADWOOD_PODS=false stand for --no-pods.
-    for (const [variable, inverted] of [
-      [variableOf(flag.long), flag.negate] as const,
-      [variableOf(flag.long.replace('--no-', '--')), false] as const,
-    ]) {
-      const value = process.env[variable]?.trim().toLowerCase();
-      if (!value) continue;
-      const yes = ['true', '1', 'yes', 'on'].includes(value);
-      if (!yes && !['false', '0', 'no', 'off'].includes(value))
-        throw new UsageError(`${variable} must be true or false, not "${value}".`);
-      command.setOptionValue(flag.attributeName(), yes !== inverted);
-    }
-  }
-}
+import { readVariables } from './variables.ts';
 
 export function addRun(program: Command): void {
   const command = withCluster(program.command('run').description('run the controller'))
@@ -74,12 +53,9 @@ export function addRun(program: Command): void {
       'after',
       '\nEach flag is also a variable: --warm-up is DEADWOOD_WARM_UP, and --no-pods is DEADWOOD_NO_PODS=true.',
     );
-  // An empty variable counts as unset.
-  for (const flag of command.options)
-    if (flag.required && flag.long && process.env[variableOf(flag.long)]) flag.env(variableOf(flag.long));
 
   command.action(async () => {
-    readSwitches(command);
+    readVariables(command);
     const options = command.opts<RunOptions & { logLevel: string; logFormat?: string }>();
     const format = options.logFormat ?? (process.stdout.isTTY ? 'text' : 'json');
     await run(

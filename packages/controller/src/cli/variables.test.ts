@@ -1,0 +1,45 @@
+import { Command } from 'commander';
+import { afterEach, expect, test, vi } from 'vitest';
+import { addRun } from './run.ts';
+import { readVariables } from './variables.ts';
+
+afterEach(() => vi.unstubAllEnvs());
+
+function optionsOf(args: string[], env: Record<string, string> = {}) {
+  vi.unstubAllEnvs();
+  for (const name of Object.keys(process.env)) if (/^deadwood/i.test(name)) vi.stubEnv(name, undefined);
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  const program = new Command();
+  addRun(program);
+  const [run] = program.commands;
+  run.action(() => readVariables(run));
+  program.parse(['run', ...args], { from: 'user' });
+  return run.opts();
+}
+
+test.for([
+  ['--kubeconfig=file', 'DEADWOOD_KUBECONFIG=file'],
+  ['--context=staging', 'DEADWOOD_CONTEXT=staging'],
+  ['--namespace=ops', 'DEADWOOD_NAMESPACE=ops'],
+  ['--default-mode=DryRun', 'DEADWOOD_DEFAULT_MODE=dry-run'],
+  ['--warm-up=1m', 'DEADWOOD_WARM_UP=60s'],
+  ['--watch-timeout=5s', 'DEADWOOD_WATCH_TIMEOUT=5s'],
+  ['--metrics-address=:9', 'DEADWOOD_METRICS_ADDRESS=:9'],
+  ['--ui-address=off', 'DEADWOOD_UI_ADDRESS=OFF'],
+  ['--log-level=debug', 'DEADWOOD_LOG_LEVEL=debug'],
+  ['--log-format=text', 'DEADWOOD_LOG_FORMAT=text'],
+  ['--dry-run', 'DEADWOOD_DRY_RUN=1'],
+  ['--no-leader-elect', 'DEADWOOD_NO_LEADER_ELECT=yes'],
+  ['--no-pods', 'DEADWOOD_NO_PODS=True'],
+  ['--no-pods', 'DEADWOOD_PODS=false'],
+  ['--no-drain', 'DEADWOOD_NO_DRAIN=on'],
+  ['--no-reap', 'DEADWOOD_REAP=0'],
+])('%s is also %s', ([flag, variable]) => {
+  expect(optionsOf([flag])).not.toEqual(optionsOf([]));
+  expect(optionsOf([], Object.fromEntries([variable.split('=')]))).toEqual(optionsOf([flag]));
+});
+
+test('a variable that is empty, or a switch that is off, changes nothing', () => {
+  const env = { DEADWOOD_WARM_UP: ' ', DEADWOOD_PODS: '', DEADWOOD_DRY_RUN: 'false', DEADWOOD_NO_REAP: 'no' };
+  expect(optionsOf([], env)).toEqual(optionsOf([]));
+});
