@@ -9,7 +9,7 @@ export function decodeText(bytes: Uint8Array): string {
 /** Spells out the characters with which text from a cluster could steer a terminal or forge a line. */
 export function printable(text: string): string {
   return text.replace(
-    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
+    /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

@@ -3,6 +3,9 @@ import type { NodeClaim, NodePool } from '../kube/objects.ts';
 import { CAPACITY_TYPE, CONDITION, NODE_POOL, TERMINATION_DEADLINE, TIMEOUT_ANNOTATION } from '../names.ts';
 import { conditionOf, durationOf, identityOf, shared, timeOf, vetoOf } from './metadata.ts';
 
+/** What Karpenter can read, which is less than we take from people. */
+const RFC_3339 = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
+
 export function claimFacts({ metadata, spec, status }: NodeClaim): ClaimFacts {
   const { name, uid, createdAt } = identityOf(metadata);
   const isTrue = (type: string): boolean => conditionOf(status?.conditions, type)?.status === 'True';
@@ -23,7 +26,7 @@ export function claimFacts({ metadata, spec, status }: NodeClaim): ClaimFacts {
     timeoutField: durationOf(spec?.unreachableTimeout),
     terminationGracePeriod: grace ? typed(() => parseDuration(grace, { zero: true })).value : undefined,
     // One that Karpenter cannot read blocks the termination, so it counts as none and is written over.
-    terminationDeadline: deadline ? typed(() => parseTime(deadline)).value : undefined,
+    terminationDeadline: deadline && RFC_3339.test(deadline) ? typed(() => parseTime(deadline)).value : undefined,
     veto: vetoOf(metadata),
     notice: ours && { reason: shared(ours.reason ?? ''), message: ours.message ?? '' },
   };

@@ -1,0 +1,43 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { counted, decodeText, printable, truncate } from './text.ts';
+
+const anyText = fc.string({ unit: 'binary' });
+const seeded = { seed: 2 };
+
+test.for(['', '\ufeff'])('a file reads the same in UTF-8 and both orders of UTF-16, with the mark %j', (mark) => {
+  const text = 'name: zoë 🌲\r\n';
+  const utf16 = () => Buffer.from(mark + text, 'utf16le');
+  expect([Buffer.from(mark + text), utf16(), utf16().swap16()].map(decodeText)).toEqual([text, text, text]);
+});
+
+test('an empty file, and one of a single byte, are text too', () => {
+  expect(['', 'a'].map((text) => decodeText(Buffer.from(text)))).toEqual(['', 'a']);
+});
+
+test('what could steer a terminal, forge a line or reorder text is spelled out, and the rest is kept', () => {
+  expect(printable('\x1b[2J\r\n\x9b\u2028\u202e\u200f\u061c')).toBe(
+    String.raw`\u001b[2J\u000d\u000a\u009b\u2028\u202e\u200f\u061c`,
+  );
+  expect(printable('zoë 🌲 "節點"')).toBe('zoë 🌲 "節點"');
+});
+
+test('JSON means the same once it is printable', async () => {
+  const roundTrip = (text: string) => JSON.parse(printable(JSON.stringify(text))) === text;
+  await fc.assert(fc.property(anyText, roundTrip), seeded);
+});
+
+test('truncating keeps within the bytes, cuts no character in two, and shows the cut', async () => {
+  const property = fc.property(anyText, fc.integer({ min: 3, max: 40 }), (text, bytes) => {
+    const cut = truncate(text, bytes);
+    expect(Buffer.byteLength(cut)).toBeLessThanOrEqual(bytes);
+    expect(cut.isWellFormed()).toBe(true);
+    expect(cut).toBe(Buffer.byteLength(text) <= bytes ? text : `${text.slice(0, cut.length - 3)}...`);
+  });
+  await fc.assert(property, seeded);
+  expect(truncate('ééééé', 8)).toBe('éé...');
+});
+
+test('only one of a thing is singular', () => {
+  expect([0, 1, 2].map((count) => counted(count, 'pod'))).toEqual(['0 pods', '1 pod', '2 pods']);
+});
