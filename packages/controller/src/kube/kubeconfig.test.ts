@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { dump } from 'js-yaml';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { stringify } from 'yaml';
 import { UsageError } from '../errors.ts';
 import { loadKubeconfig } from './kubeconfig.ts';
 
@@ -24,7 +24,7 @@ function write(name: string, content: string | Buffer) {
 }
 
 const config = (name: string, { server = `https://${name}.invalid`, user = {}, cluster = {}, current = name } = {}) =>
-  stringify({
+  dump({
     clusters: [{ name, cluster: { server, ...cluster } }],
     users: [{ name, user: { token: `token-${name}`, ...user } }],
     contexts: [{ name, context: { cluster: name, user: name } }],
