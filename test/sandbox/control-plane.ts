@@ -119,6 +119,7 @@ export async function startControlPlane(scope: Scope, options: Options) {
     server,
     ca,
     caFile,
+    etcdUrl: etcd.url,
     key: readFileSync(join(scope.dir, 'apiserver.key'), 'utf8'),
     token,
     api: new Api({ server, ca, token }),

@@ -112,6 +112,7 @@ async function assemble(scope: Scope, plane: ControlPlane, controllers: string[]
     dir: scope.dir,
     server: plane.server,
     caFile: plane.caFile,
+    etcdUrl: plane.etcdUrl,
     token: plane.token,
     kubeconfig,
     kubeconfigFor: plane.kubeconfigFor,
