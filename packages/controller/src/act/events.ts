@@ -25,13 +25,9 @@ export interface EventSpec extends Announcement {
 
 const NORMAL = ['DryRun', 'NodeKept'];
 
-/** Never fails, and never takes long: no repair waits for an Event. Returns whether it is now on record. */
-export async function recordEvent(
-  speaker: Speaker,
-  event: EventSpec,
-  regarding: Reference,
-  related?: Reference,
-): Promise<boolean> {
+const PATIENCE = 2 * SECOND;
+
+async function post(speaker: Speaker, event: EventSpec, regarding: Reference, related?: Reference): Promise<boolean> {
   const { api, time, log, identity } = speaker;
   const { reason, note, action, lane, occasion } = event;
   const hash = createHash('sha256').update(`${regarding.uid} ${reason} ${occasion}`).digest('hex');
@@ -51,7 +47,7 @@ export async function recordEvent(
   };
   try {
     const path = paths.events(regarding.namespace ?? 'default');
-    await unless([409], api.request({ method: 'POST', path, body, lane, timeout: 2 * SECOND }));
+    await unless([409], api.request({ method: 'POST', path, body, lane }));
     return true;
   } catch (error) {
     log.warn(
@@ -60,6 +56,22 @@ export async function recordEvent(
     );
     return false;
   }
+}
+
+/**
+ * Never fails, and never takes long. Returns whether the Event is now on record. A slow request is left to run, as a
+ * busy server would otherwise lose the very Events that explain an outage.
+ */
+export function recordEvent(
+  speaker: Speaker,
+  event: EventSpec,
+  regarding: Reference,
+  related?: Reference,
+): Promise<boolean> {
+  return new Promise((resolve) => {
+    const cancel = speaker.time.after(PATIENCE, () => resolve(false));
+    void post(speaker, event, regarding, related).then(resolve).finally(cancel);
+  });
 }
 
 /** Records an Event on a claim and on its node, each with the other as related. */
