@@ -3,6 +3,7 @@ import { CRDS } from '@deadwood/deploy/crds';
 import { afterEach, beforeAll } from 'vitest';
 import { paths, type Sandbox, type SandboxOptions, until } from '../sandbox/index.ts';
 import { useSandbox } from '../sandbox/vitest.ts';
+import { extendAccountTo, runUnderChartAccount } from './account.ts';
 
 async function empty({ api, standIn, kubelets }: Sandbox) {
   standIn.forgetPools();
@@ -47,6 +48,7 @@ export function useCluster(options?: SandboxOptions) {
     await sandbox.applyCrds(Object.values(CRDS));
     const { code, stderr } = await sandbox.runDeadwood(['install-field']);
     if (code !== 0) throw new Error(stderr);
+    await runUnderChartAccount(sandbox);
   });
 
   const policy = (kind: string) => (name: string, spec: object) =>
@@ -76,6 +78,8 @@ export function useCluster(options?: SandboxOptions) {
     },
     /** Starts the controller, and resolves once it acts. */
     async start(start?: Parameters<Sandbox['startDeadwood']>[0]) {
+      const namespace = start?.args?.find((_, index, args) => args[index - 1] === '--namespace');
+      if (namespace) await extendAccountTo(sandbox, namespace);
       const controller = sandbox.startDeadwood(start);
       await until('the controller to act', () => controller.metric('deadwood_leader'));
       return controller;

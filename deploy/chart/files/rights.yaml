@@ -1,0 +1,164 @@
+# Made by `make generate`. Do not edit.
+cluster:
+  read:
+    - apiGroups:
+        - ""
+      resources:
+        - nodes
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - karpenter.sh
+      resources:
+        - nodeclaims
+        - nodepools
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - deadwood.dev
+      resources:
+        - repairpolicies
+        - podreappolicies
+      verbs:
+        - get
+        - list
+        - watch
+    - apiGroups:
+        - apiextensions.k8s.io
+      resources:
+        - customresourcedefinitions
+      resourceNames:
+        - nodepools.karpenter.sh
+        - nodeclaims.karpenter.sh
+      verbs:
+        - get
+  repair:
+    - apiGroups:
+        - karpenter.sh
+      resources:
+        - nodeclaims
+      verbs:
+        - patch
+        - delete
+    - apiGroups:
+        - karpenter.sh
+      resources:
+        - nodeclaims/status
+      verbs:
+        - patch
+    - apiGroups:
+        - deadwood.dev
+      resources:
+        - repairpolicies/status
+        - podreappolicies/status
+      verbs:
+        - patch
+    - apiGroups:
+        - events.k8s.io
+      resources:
+        - events
+      verbs:
+        - create
+    - apiGroups:
+        - ""
+      resources:
+        - pods
+      verbs:
+        - list
+    - apiGroups:
+        - policy
+      resources:
+        - poddisruptionbudgets
+      verbs:
+        - list
+  pods:
+    - apiGroups:
+        - ""
+      resources:
+        - pods
+      verbs:
+        - get
+        - list
+        - watch
+  drain:
+    - apiGroups:
+        - ""
+      resources:
+        - nodes
+      verbs:
+        - patch
+    - apiGroups:
+        - ""
+      resources:
+        - pods/eviction
+      verbs:
+        - create
+  reap:
+    - apiGroups:
+        - ""
+      resources:
+        - pods/eviction
+      verbs:
+        - create
+    - apiGroups:
+        - ""
+      resources:
+        - pods
+      verbs:
+        - delete
+kube-node-lease:
+  read:
+    - apiGroups:
+        - coordination.k8s.io
+      resources:
+        - leases
+      verbs:
+        - get
+own:
+  read:
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      resourceNames:
+        - deadwood-ledger
+        - deadwood-pause
+      verbs:
+        - get
+        - list
+        - watch
+  repair:
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      verbs:
+        - create
+    - apiGroups:
+        - ""
+      resources:
+        - configmaps
+      resourceNames:
+        - deadwood-ledger
+      verbs:
+        - update
+  election:
+    - apiGroups:
+        - coordination.k8s.io
+      resources:
+        - leases
+      verbs:
+        - create
+    - apiGroups:
+        - coordination.k8s.io
+      resources:
+        - leases
+      resourceNames:
+        - deadwood
+      verbs:
+        - get
+        - update

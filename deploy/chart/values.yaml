@@ -1,0 +1,4 @@
+dryRun: false
+pods: true
+drain: true
+reap: true

@@ -1,0 +1,15 @@
+import { execFileSync } from 'node:child_process';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+
+export const CHART = join(import.meta.dirname, 'chart');
+
+/** What `helm template` prints for the chart. It reaches no cluster. */
+export function renderChart(namespace: string, values: object = {}, flags: string[] = []): string {
+  return execFileSync('helm', ['template', 'deadwood', CHART, '--namespace', namespace, '--values', '-', ...flags], {
+    input: JSON.stringify(values),
+    env: { ...process.env, KUBECONFIG: devNull },
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
+}

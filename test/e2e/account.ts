@@ -1,0 +1,47 @@
+// The end-to-end suite runs the controller with the chart's rights and no more, so that a missing one fails a test.
+import { Client } from '@deadwood/controller/kube/client';
+import { missingRights, RIGHTS } from '@deadwood/controller/kube/rights';
+import { renderChart } from '@deadwood/deploy/render';
+import { parseAllDocuments } from 'yaml';
+import { type Sandbox, until } from '../sandbox/index.ts';
+
+export const objectsIn = (yaml: string): any[] => parseAllDocuments(yaml).flatMap((document) => document.toJS() ?? []);
+
+/** Resolves once the API server's authorizer has seen the roles of the chart's account. */
+export async function rightsInForce({ kubeconfig }: Sandbox, namespace: string, home = namespace) {
+  const api = new Client({ kubeconfig });
+  const features = RIGHTS.map(({ feature }) => feature);
+  const missing = () => missingRights(api, features, namespace, { namespace: home, name: 'deadwood' });
+  await until("the chart's rights", async () => (await missing()).length === 0).finally(() => api.close());
+}
+
+/** For a controller with `--namespace`: gives the account in `default` its Role there too. */
+export async function extendAccountTo(sandbox: Sandbox, namespace: string) {
+  for (const resource of ['roles', 'rolebindings']) {
+    const own = await sandbox.api.get(`/apis/rbac.authorization.k8s.io/v1/namespaces/default/${resource}/deadwood`);
+    await sandbox.api.apply({ ...own, metadata: { name: 'deadwood', namespace } });
+  }
+  await rightsInForce(sandbox, namespace, 'default');
+}
+
+/**
+ * From now on a controller has the account's token, unless its test chose the credentials: any `kubeconfig` but that
+ * of a proxy without a `token`. Commands that run once keep the administrator's, also through such a proxy.
+ */
+export async function runUnderChartAccount(sandbox: Sandbox) {
+  for (const object of objectsIn(renderChart('default', {}, ['--show-only', 'templates/rbac.yaml']))) {
+    await sandbox.api.apply(object);
+  }
+  await rightsInForce(sandbox, 'default');
+  const token = await sandbox.tokenFor('default', 'deadwood');
+  const asAccount = new Map<string | undefined, string>([[undefined, sandbox.kubeconfigFor({ token })]]);
+
+  const { startProxy, startDeadwood } = sandbox;
+  sandbox.startProxy = async (credentials) => {
+    const proxy = await startProxy(credentials);
+    if (!credentials?.token) asAccount.set(proxy.kubeconfig, sandbox.kubeconfigFor({ token, server: proxy.server }));
+    return proxy;
+  };
+  sandbox.startDeadwood = (start = {}) =>
+    startDeadwood({ ...start, kubeconfig: asAccount.get(start.kubeconfig) ?? start.kubeconfig });
+}
