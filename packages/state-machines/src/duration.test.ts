@@ -40,7 +40,8 @@ it('makes of any text a positive duration or a refusal', async () => {
 });
 
 it('reads a time only if it has an offset and exists', () => {
-  expect(parseTime(' 2030-01-31 10:00:00+01:00')).toBe(Date.UTC(2030, 0, 31, 9));
+  for (const offset of ['+01:00', '+0100'])
+    expect(parseTime(` 2030-01-31 10:00:00${offset}`)).toBe(Date.UTC(2030, 0, 31, 9));
   for (const text of ['2030-01-31T09:00:00', '2030-01-31', '2030-02-31T09:00:00Z'])
     expect(() => parseTime(text)).toThrow('is not an RFC 3339 time');
 });

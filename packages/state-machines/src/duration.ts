@@ -61,13 +61,13 @@ export function formatDuration(ms: number): string {
 export function parseTime(text: string): number {
   const clean = text.trim().toUpperCase().replace(' ', 'T');
   const time = DateTime.fromISO(clean, { zone: 'utc', locale: 'en-US' });
-  if (time.isValid && /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:\d\d)$/.test(clean)) return time.toMillis();
+  if (time.isValid && /^\d{4}-\d\d-\d\dT.*(Z|[+-]\d\d:?\d\d)$/.test(clean)) return time.toMillis();
   throw new InvalidValue(`${JSON.stringify(text.slice(0, 64))} is not an RFC 3339 time such as 2030-01-31T09:00:00Z`);
 }
 
 /** To the second, as Kubernetes writes it. */
 export function formatTime(time: number): string {
-  return new Date(time).toISOString().replace(/\.\d+Z$/, 'Z');
+  return `${new Date(time).toISOString().slice(0, -5)}Z`;
 }
 
 /** A setting as typed: its value, or why it was refused. */

@@ -33,13 +33,14 @@ export class Engine {
   }
 
   settle(now: number): Step {
-    const { reviewed, removed, ...step } = this.repair.settle(now);
+    const step = this.repair.settle(now);
     for (const { facts } of step.nodes) this.reap.touchNode(facts.name);
-    for (const name of removed) this.reap.touchNode(name);
-    if (reviewed) this.reap.review();
+    for (const name of step.removed) this.reap.touchNode(name);
+    if (step.reviewed) this.reap.review();
     const { transitions, pods, ledgerTouched } = this.reap.settle(now);
     return {
-      ...step,
+      nodes: step.nodes,
+      claims: step.claims,
       pods,
       transitions: step.transitions.concat(transitions),
       ledgerTouched: step.ledgerTouched || ledgerTouched,

@@ -98,7 +98,8 @@ export const LEDGER_BOUNDS = {
 /** Bytes in each piece of free text, and the workloads in a strike. */
 export const TEXT_BOUNDS = { image: 128, workload: 80, workloads: 8, stalled: 300, fault: 64, annotation: 24 };
 
-const storedSize = (text: string): number => new TextEncoder().encode(JSON.stringify(text)).length - 2;
+const storedSize = (text: string): number =>
+  /^[\w =./-]*$/.test(text) ? text.length : new TextEncoder().encode(JSON.stringify(text)).length - 2;
 
 /** Cuts text to the bytes that it may take up once it is JSON. */
 export function clip(text: string, bytes: number): string {

@@ -135,14 +135,12 @@ const STEPS: Steps = {
   async withdraw(context, entry, { notice, event, grantedAt }) {
     const claim = await current(context, entry, true);
     if (!claim || claim.metadata.deletionTimestamp) return;
-    if (claimFacts(claim).notice?.reason === 'TimeoutExceeded') {
-      await tell(context, claim, notice, 'repair');
-      await recordOnBoth(
-        context,
-        { ...event, occasion: grantedAt, action: 'Repair', lane: 'repair' },
-        entry.facts,
-        entry.node?.facts,
-      );
+    const condemned = claimFacts(claim).notice?.reason === 'TimeoutExceeded';
+    if (condemned) await tell(context, claim, notice, 'repair');
+    // A notice that got in first has named any hold, but has said nothing of a recovery.
+    if (condemned || event.reason === 'RepairCancelled') {
+      const spec = { ...event, occasion: grantedAt, action: 'Repair', lane: 'repair' as const };
+      await recordOnBoth(context, spec, entry.facts, entry.node?.facts);
     }
     context.log.info({ ...subjectOf(entry), detail: event.note }, 'repair cancelled');
     context.engine.repair.report(entry.facts.uid, { withdrawn: grantedAt });

@@ -1,5 +1,5 @@
 /** The one way in for objects, whether from a watch, a live read, the reply to a write or a file. */
-import type { Engine, Sight } from '@deadwood/state-machines';
+import { same, type Engine, type Sight } from '@deadwood/state-machines';
 import { find, list, unless, type Api } from '../kube/api.ts';
 import type { ConfigMap, KubeObject, Node, NodeClaim, NodePool, Policy } from '../kube/objects.ts';
 import { named, paths } from '../kube/paths.ts';
@@ -35,12 +35,17 @@ export interface FeedHooks {
 const isNewer = (a = '', b?: string): boolean =>
   b === undefined || a.length > b.length || (a.length === b.length && a > b);
 
+/** Far more deletions than fit into the life of one request. */
+const TOMBSTONES = 5000;
+
 export class Feed {
   /** Policies whole, for their status. */
   readonly policies = { repairPolicies: new Map<string, Policy>(), reapPolicies: new Map<string, Policy>() };
   /** The conditions of the claims that carry ours. They save a read when a repair begins. */
   readonly noticed = new Map<string, NodeClaim>();
   readonly #versions = Object.fromEntries(KINDS.map((kind) => [kind, new Map()])) as Record<Kind, Map<string, string>>;
+  /** The last versions of deleted objects. Without them, a slow reply would bring one back for good. */
+  readonly #tombstones = new Map<string, string | undefined>();
   readonly #engine: Engine;
   readonly #time: Pick<Time, 'now'>;
   readonly #hooks: FeedHooks;
@@ -76,7 +81,7 @@ export class Feed {
         const { name, resourceVersion } = object.metadata;
         const known = this.versionOf(kind, name);
         if (!deleted) this.take(kind, object, 'watched');
-        else if (known === resourceVersion || isNewer(resourceVersion, known)) this.remove(kind, name);
+        else if (known === resourceVersion || isNewer(resourceVersion, known)) this.remove(kind, name, resourceVersion);
       },
     };
   }
@@ -84,10 +89,15 @@ export class Feed {
   /** Ignores what is no newer than the cache: the watch delivers later what a live read showed first. */
   take(kind: Kind, object: KubeObject, sight: Sight = 'listed'): void {
     const { name, resourceVersion } = object.metadata;
-    if (isNewer(resourceVersion, this.versionOf(kind, name))) this.#apply(kind, name, object, sight);
+    // Only a reply can come after its object's deletion. A watch that is behind will bring that too.
+    const known =
+      this.versionOf(kind, name) ?? (sight === 'listed' ? this.#tombstones.get(`${kind}/${name}`) : undefined);
+    if (isNewer(resourceVersion, known)) this.#apply(kind, name, object, sight);
   }
 
-  remove(kind: Kind, name: string): void {
+  remove(kind: Kind, name: string, version = this.versionOf(kind, name)): void {
+    if (version) this.#tombstones.set(`${kind}/${name}`, version);
+    if (this.#tombstones.size > TOMBSTONES) this.#tombstones.delete(this.#tombstones.keys().next().value ?? '');
     if (this.#versions[kind].has(name)) this.#apply(kind, name, undefined, 'listed');
   }
 
@@ -134,8 +144,11 @@ export class Feed {
   #observe(kind: Kind, name: string, object: KubeObject | undefined, sight: Sight): void {
     const { repair, reap } = this.#engine;
     if (kind === 'repairPolicies' || kind === 'reapPolicies') {
+      const before = this.policies[kind].get(name);
       if (object) this.policies[kind].set(name, object);
       else this.policies[kind].delete(name);
+      // Most updates of a policy are our own, to its status.
+      if (before && before.metadata.uid === object?.metadata.uid && same(before.spec, (object as Policy).spec)) return;
     }
     switch (kind) {
       case 'nodes':

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { HOUR, MINUTE, NEVER } from '../duration.ts';
+import { HOUR, MINUTE, NEVER, SECOND } from '../duration.ts';
 import { dead, fleet, ready, reapPolicyOf, T0, TIMEOUT } from '../engine.fixtures.ts';
 
 function reaping(policy = {}) {
@@ -33,17 +33,24 @@ it.each([
   expect(verdict('p')).toBe(expected);
 });
 
-it('spares the pods of a dead node, and starts their clocks when it is back', () => {
-  const [cluster, verdict] = reaping();
-  cluster.node('n0', dead);
-  cluster.pod('p');
-  expect(verdict('p')).toBe('NodeNotReady');
-  cluster.node('n0', ready('True', T0));
-  cluster.wait(TIMEOUT - 1);
-  expect(verdict('p')).toBe('Unready.Waiting');
-  cluster.wait(1);
-  expect(verdict('p')).toBe('Unready.Evicting');
-});
+it.each([
+  ['right', T0, 0],
+  ['ahead', T0 + HOUR, 0],
+  ['behind', T0 - 2 * HOUR, 2 * SECOND],
+])(
+  'spares the pods of a dead node, and starts their clocks when it is back with its own clock %s',
+  (_, stamp, slack) => {
+    const [cluster, verdict] = reaping();
+    cluster.node('n0', dead);
+    cluster.pod('p');
+    expect(verdict('p')).toBe('NodeNotReady');
+    cluster.node('n0', ready('True', stamp));
+    cluster.wait(TIMEOUT - slack - 1);
+    expect(verdict('p')).toBe('Unready.Waiting');
+    cluster.wait(1);
+    expect(verdict('p')).toBe('Unready.Evicting');
+  },
+);
 
 it.each([
   ['a minute has passed', { maxPerMinute: 1 }, 'RateLimit', MINUTE],

@@ -39,15 +39,15 @@ export interface PodHold {
 /** Sets the pod's timeout, clock and deadline under its policy. */
 export function setDeadline(world: World, pod: PodEntry): void {
   const { facts, policy } = pod;
-  const node = world.nodes.get(facts.node)?.facts;
+  const node = world.nodes.get(facts.node);
   const override = policy?.allowOverride ? facts.override : undefined;
   pod.timeout = override ? (override.value ?? NEVER) : (policy?.maxUnready ?? NEVER);
-  pod.since = Math.max(pod.unreadySince, node?.ready?.since ?? 0);
+  pod.since = Math.max(pod.unreadySince, node?.readySince ?? 0);
   if (!policy) pod.spared = undefined;
   else if (policy.error ?? override?.error) pod.spared = 'InvalidConfiguration';
   else if (facts.protected) pod.spared = 'DoNotDisrupt';
   else if (facts.mirror || (!facts.owner && !policy.includeUnowned)) pod.spared = 'Unowned';
-  else pod.spared = node?.ready?.status === 'True' ? undefined : 'NodeNotReady';
+  else pod.spared = node?.readySince === undefined ? 'NodeNotReady' : undefined;
   pod.deadline = pod.spared ? NEVER : pod.since + pod.timeout;
 }
 

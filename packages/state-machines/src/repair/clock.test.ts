@@ -25,6 +25,25 @@ it.each([
   expect(cluster.entry(name).fault?.since).toBe(since);
 });
 
+it.each([ready('False', T0 - HOUR), deadlock(T0 - HOUR)])(
+  'does not let a slow clock date an unwatched fault back',
+  (facts) => {
+    const cluster = fleet({ conditions: [DEADLOCK] });
+    cluster.wait(10 * MINUTE);
+    cluster.node('n0', facts, 'listed');
+    expect(cluster.entry('n0').fault?.since).toBe(cluster.now - 2 * SECOND);
+  },
+);
+
+it('does not count the drain for an earlier fault, even if the ledger still has it', () => {
+  const cluster = fleet({ conditions: [{ ...DEADLOCK, action: 'Drain' }] });
+  const drains = { 'uid-n0': { claim: 'n0', pool: 'web', at: T0 - HOUR, emptiedAt: T0 - HOUR } };
+  cluster.node('n0', deadlock(T0));
+  cluster.repair.observeLedger({ ...cluster.world.ledger, drains });
+  cluster.wait(TIMEOUT);
+  expect(cluster.verdict('n0')).toBe('Degraded.Draining');
+});
+
 function flipped(sight: 'watched' | 'listed') {
   const cluster = fleet();
   cluster.node('n0', ready('Unknown', T0));

@@ -56,15 +56,29 @@ export interface Look {
   previously?: number;
 }
 
-function begin(world: World, { stamp, trusted, rule }: Symptom, now: number, look?: Look): Clock {
+function begin(world: World, { stamp, trusted, taintedAt, rule }: Symptom, now: number, look?: Look): Clock {
   let floor = -Infinity;
   if (!trusted && look?.previously !== undefined) {
-    floor = look.sight === 'watched' ? Math.max(look.previously, now - STAMP_SLACK) : look.previously;
+    // We may have last seen it long ago, so only a taint can vouch for a fault that began unwatched.
+    const vouched = look.sight === 'listed' && taintedAt !== undefined;
+    floor = vouched ? look.previously : Math.max(look.previously, now - STAMP_SLACK);
   } else if (rule && !world.options.trustTimestamps) floor = now;
 
   const start = stamp === undefined || stamp > now ? now : Math.max(stamp, floor);
   const sawItBegin = look?.sight === 'watched' && look.previously !== undefined;
   return { start, stamp, firstStamp: stamp, guessed: sawItBegin ? undefined : { stamp } };
+}
+
+/** When a node became Ready. Its own clock wrote the stamp, so what we saw for ourselves bounds it. */
+export function readySince(
+  { facts: { ready: before }, readySince }: NodeEntry,
+  { ready }: NodeFacts,
+  now: number,
+): number | undefined {
+  if (ready?.status !== 'True') return undefined;
+  if (before?.since === ready.since && readySince !== undefined) return readySince;
+  const sawItChange = before?.status !== 'True';
+  return Math.max(Math.min(ready.since ?? 0, now), sawItChange ? now - STAMP_SLACK : 0);
 }
 
 export const clockKey = (node: NodeFacts, key: string): string => `${node.uid}/${abridge(key, TEXT_BOUNDS.fault)}`;

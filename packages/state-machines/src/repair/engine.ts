@@ -12,7 +12,7 @@ import {
 } from '../facts.ts';
 import { clip, TEXT_BOUNDS, type Ledger } from '../ledger.ts';
 import type { RepairPolicy } from '../policy.ts';
-import { runClocks, skipsTransition, symptomsOf } from './clock.ts';
+import { readySince, runClocks, skipsTransition, symptomsOf } from './clock.ts';
 import { assess, conditionRules } from './fault.ts';
 import { draftLedger } from './grants.ts';
 import { link, linked, unlink } from './links.ts';
@@ -76,6 +76,7 @@ export class RepairEngine {
       world.nodes.set(name, node);
     }
     if (!same(node.facts.ready, facts.ready)) node.heartbeat = undefined;
+    node.readySince = readySince(node, facts, now);
     node.facts = facts;
     link(world, 'nodes', node);
     // Clocks run on every update, not once a step: a recovery between two steps must still stop them.

@@ -64,6 +64,7 @@ export function assess(world: World, node: NodeEntry, now: number): number {
   const drains = faults.filter(({ action }) => action === 'Drain');
   const replacements = faults.filter(({ action }) => action === 'Replace');
   node.drainable = drains.length > 0;
+  node.drainableSince = node.drainable ? Math.min(...drains.map(({ since }) => since)) : undefined;
   if (claim?.deletedAt !== undefined) {
     // All that is left to do for a terminating node is to stop waiting for its pods once it is dead.
     faults = faults.filter(({ what }) => what === 'NotReady');

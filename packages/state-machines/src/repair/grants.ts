@@ -6,7 +6,7 @@ import { forceAfterFor } from '../policy.ts';
 import { clockKey, READY, readySymptom } from './clock.ts';
 import { caseOf, firstHold } from './holds.ts';
 import { addStrike, hasLapsed, strikeKey, YOUNG } from './loop.ts';
-import { rulesFor, type ClaimEntry, type World } from './world.ts';
+import { drainOf, rulesFor, type ClaimEntry, type World } from './world.ts';
 
 /** Doubt about the facts suspends a repair or a drain. Only facts cancel it. */
 const isSuspended = (claim: ClaimEntry): boolean => claim.node?.hold?.reason === 'StaleData';
@@ -35,7 +35,7 @@ function reviewDrains(world: World, draft: Ledger): void {
   for (const [uid, drain] of Object.entries(world.ledger.drains)) {
     const claim = world.claimsByUid.get(uid);
     const node = claim?.node;
-    if (!claim || !node?.drainable || claim.facts.deletedAt !== undefined) continue;
+    if (!claim || !node || !drainOf(world.ledger, node) || claim.facts.deletedAt !== undefined) continue;
     const { startedAt, ...result } = claim.drainResult ?? {};
     const next = startedAt === drain.at ? { ...drain, ...result } : drain;
     const running = next.emptiedAt === undefined && next.stalled === undefined;

@@ -10,7 +10,7 @@ import { loopIn } from './loop.ts';
 import { cooldownEnd, tooManyUnhealthy } from './outages.ts';
 import { slotsOf } from './slots.ts';
 import { isDown, poolCount, type Count } from './sums.ts';
-import { poolLabel, rulesFor, type NodeEntry, type Rules, type World } from './world.ts';
+import { drainOf, poolLabel, rulesFor, type NodeEntry, type Rules, type World } from './world.ts';
 
 export interface Case {
   world: World;
@@ -161,7 +161,7 @@ export interface Hold extends Failure {
 
 export function caseOf(world: World, node: NodeEntry, claim: ClaimFacts, now: number, ledger = world.ledger): Case {
   const { fault } = node;
-  const [grant, drain] = [ledger.grants[claim.uid], ledger.drains[claim.uid]];
+  const [grant, drain] = [ledger.grants[claim.uid], drainOf(ledger, node)];
   const draining = fault?.action === 'Drain' && drain?.emptiedAt === undefined;
   const admitted = claim.deletedAt !== undefined || (draining ? drain : grant) !== undefined;
   return { world, ledger, now, node, claim, fault, rules: rulesFor(world, claim.pool), draining, admitted };

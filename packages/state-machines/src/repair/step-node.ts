@@ -10,13 +10,13 @@ import { caseOf, firstHold } from './holds.ts';
 import { climateOf, noteOutage } from './outages.ts';
 import { addTally, type Tally } from './sums.ts';
 import { deadlineAfterDeath } from './termination.ts';
-import type { NodeEntry, World } from './world.ts';
+import { drainOf, type NodeEntry, type World } from './world.ts';
 
 function situationOf(world: World, node: NodeEntry, now: number): NodeSituation {
   const { facts, fault } = node;
   const claim = node.claim?.facts;
   const grant = claim && world.ledger.grants[claim.uid];
-  const drain = claim && fault?.action === 'Drain' ? world.ledger.drains[claim.uid] : undefined;
+  const drain = fault?.action === 'Drain' ? drainOf(world.ledger, node) : undefined;
   const progress = drain?.emptiedAt !== undefined ? 'done' : drain?.stalled !== undefined ? 'stalled' : 'running';
   return {
     now,

@@ -1,7 +1,7 @@
 import type { ClaimState } from '../charts/node-claim.ts';
 import type { NodeState } from '../charts/node.ts';
 import type { ClaimFacts, NodeFacts, Pause, PoolFacts } from '../facts.ts';
-import { emptyLedger, type FieldMemory, type Ledger } from '../ledger.ts';
+import { emptyLedger, type DrainRecord, type FieldMemory, type Ledger } from '../ledger.ts';
 import { DEFAULT_SETTINGS, policyFor, type Mode, type RepairPolicy, type RepairSettings } from '../policy.ts';
 import type { Clock } from './clock.ts';
 import type { Demand } from './demand.ts';
@@ -28,6 +28,8 @@ export interface NodeEntry {
   facts: NodeFacts;
   seenAt: number;
   clocks?: Map<string, Clock>;
+  /** When it last became Ready, as far as its own clock can be believed. */
+  readySince?: number;
   /** Its Lease at the last live read. */
   heartbeat?: { renewedAt: number; freshUntil?: number };
   /** A live read failed; none is tried before this time. */
@@ -39,6 +41,8 @@ export interface NodeEntry {
   fault?: Fault;
   /** Whether any of its faults calls for a drain, even if another one comes first. */
   drainable: boolean;
+  /** When the oldest such fault began. */
+  drainableSince?: number;
   tally?: Tally;
   state?: NodeState;
   overdue: boolean;
@@ -126,6 +130,12 @@ export function rulesFor(world: World, pool: string): Rules {
     world.rules.set(pool, rules);
   }
   return rules;
+}
+
+/** The drain for the node's present fault. After an earlier one, the node may have filled up again. */
+export function drainOf(ledger: Ledger, { claim, drainableSince = Infinity }: NodeEntry): DrainRecord | undefined {
+  const drain = claim && ledger.drains[claim.facts.uid];
+  return drain && drain.at >= drainableSince ? drain : undefined;
 }
 
 export const poolLabel = (pool: string): string => (pool ? `NodePool ${pool}` : 'the standalone claims');
