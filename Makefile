@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.toolchain/env/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 # Make looks a bare command up in the PATH that it started with, unless a shell runs it.
 SHELL := /usr/bin/env sh
 
-.PHONY: help demo test build lint format generate toolchain
+.PHONY: interop bench help demo test build lint format generate toolchain
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -12,6 +12,16 @@ demo: build ## Watch a repair on a real control plane
 
 test: build lint ## Lint, check types and run every test (ARGS goes to vitest)
 	vitest run $(ARGS)
+
+# Karpenter binds every interface, so it runs where there is only loopback.
+ISOLATED := bwrap --dev-bind / / --unshare-net --die-with-parent
+
+interop: build ## Test beside the real Karpenter that KARPENTER_BIN names
+	@test -x "$$KARPENTER_BIN" -a -d "$$KARPENTER_CRDS" || { echo "Set KARPENTER_BIN to a Karpenter binary with the kwok provider, and KARPENTER_CRDS to the folder of its NodePool and NodeClaim CRDs." >&2; exit 2; }
+	$(ISOLATED) vitest run --config test/interop/vitest.config.ts $(ARGS)
+
+bench: build ## Measure the controller at 5,000 nodes (ARGS=--help for more)
+	@exec $(if $(KARPENTER_BIN),$(ISOLATED)) node test/bench/bench.ts $(ARGS)
 
 build: toolchain ## Build bin/deadwood
 	@node scripts/build.ts

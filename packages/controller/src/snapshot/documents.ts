@@ -21,9 +21,9 @@ export class Malformed extends Error {
 
 /** Timestamps stay strings, as the API server sends them. */
 const SCHEMA = CORE_SCHEMA.withTags(mergeTag);
-/** Space, byte order marks, separators, comments, directives, and what kubectl says on stderr. */
-const FILLER = /\s+|^(?:---|\.\.\.)(?=\s|$)|[#%].*|^(?:Warning: |No resources found).*/my;
-const BOUNDARY = /^(?:(?:---|\.\.\.)(?=\s|$)|\{|\uFEFF|(apiVersion|kind):)/gm;
+/** Space, byte order marks, separators, comments, directives, Markdown fences, and what kubectl says on stderr. */
+const FILLER = /\s+|^(?:---|\.\.\.)(?=\s|$)|[#%].*|^(?:```|Warning: |No resources found).*/my;
+const BOUNDARY = /^(?:(?:---|\.\.\.)(?=\s|$)|\{|```|\uFEFF|(apiVersion|kind):)/gm;
 const MOST_ALIASES = 1000;
 
 /** An alias costs nothing to parse, so a small file can stand for billions of values. */

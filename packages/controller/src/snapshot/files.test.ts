@@ -91,6 +91,7 @@ test.each<[string, string | Buffer]>([
       items: groups[0].map((item) => ({ ...item, kind: undefined, apiVersion: undefined })),
     }) + json(list(objects.slice(2))),
   ],
+  ['a Markdown fence', `\`\`\`yaml\n${yaml}\`\`\`\n`],
   ['CRLF', yaml.replaceAll('\n', '\r\n')],
   ["PowerShell's UTF-16", utf16(yaml)],
   ['big-endian UTF-16 JSON', utf16(json(list(objects))).swap16()],

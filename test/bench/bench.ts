@@ -1,0 +1,100 @@
+import { availableParallelism, cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { churn } from './churn.ts';
+import { costAtThisSize, footprint, scaling } from './cost.ts';
+import { outage, quiet } from './restraint.ts';
+import { createRig, type Rig } from './rig.ts';
+import { fixed, markdown, type Row } from './row.ts';
+import { failover, karpenter, lateness, latenessUnloaded } from './timing.ts';
+
+let small: Awaited<ReturnType<typeof costAtThisSize>>;
+
+const MEASURES: Record<string, (rig: Rig) => Promise<Row[]>> = {
+  footprint,
+  scaling: async (rig) => scaling(small, await costAtThisSize(rig)),
+  quiet,
+  lateness,
+  'lateness-unloaded': latenessUnloaded,
+  failover,
+  outage,
+  churn: (rig) => churn(rig, churnMinutes),
+  karpenter,
+  async largest(rig) {
+    await load(rig, nodes, 30);
+    return footprint(rig);
+  },
+};
+
+const USAGE = `make bench ARGS='[--only ${Object.keys(MEASURES).join()}] [--nodes 5000] [--churn-minutes 20]'
+By default all run but largest, which needs 20 GiB, and karpenter, unless KARPENTER_BIN and KARPENTER_CRDS are set.`;
+
+function readOptions() {
+  const text = { type: 'string' } as const;
+  try {
+    const { values } = parseArgs({
+      options: { only: text, nodes: text, 'churn-minutes': text, help: { type: 'boolean' } },
+    });
+    const usual = Object.keys(MEASURES).filter(
+      (name) => name !== 'largest' && (name !== 'karpenter' || process.env.KARPENTER_BIN),
+    );
+    const options = {
+      only: values.only?.split(',') ?? usual,
+      nodes: Number(values.nodes ?? 5000),
+      churnMinutes: Number(values['churn-minutes'] ?? 20),
+    };
+    const unknown = options.only.find((name) => !(name in MEASURES));
+    if (unknown !== undefined) throw new Error(`There is no measure "${unknown}".`);
+    if (!(options.nodes >= 1000 && options.nodes % 100 === 0))
+      throw new Error('--nodes takes whole hundreds from 1000.');
+    if (!(options.churnMinutes >= 1)) throw new Error('--churn-minutes takes a number from 1.');
+    if (options.only.includes('karpenter') && !(process.env.KARPENTER_BIN && process.env.KARPENTER_CRDS))
+      throw new Error('Set KARPENTER_BIN and KARPENTER_CRDS.');
+    if (!values.help) return options;
+    console.log(USAGE);
+    return process.exit(0);
+  } catch (error) {
+    console.error(`${(error as Error).message}\n${USAGE}`);
+    return process.exit(2);
+  }
+}
+
+const { only, nodes, churnMinutes } = readOptions();
+const began = Date.now();
+let [stage, shownAt] = ['starting', 0];
+
+function progress(text: string) {
+  const { isTTY, columns } = process.stderr;
+  if (Date.now() - shownAt < (isTTY ? 100 : 20_000)) return;
+  shownAt = Date.now();
+  const line = `[${fixed((Date.now() - began) / 60_000, 1)} min] ${stage}: ${text}`;
+  process.stderr.write(isTTY ? `\r\x1b[K${line.slice(0, columns - 1)}` : `${line}\n`);
+}
+
+/** With the API server down, which then reads it all at once. */
+const load = (rig: Rig, size: number, podsPerNode: number) =>
+  rig.sandbox.restartApiServer(() => rig.fleet.grow(size, podsPerNode, (text) => progress(`loading ${text}`)));
+
+const rig = await createRig(progress);
+const rows: Row[] = [];
+try {
+  if (only.includes('scaling')) {
+    await load(rig, nodes / 10, 10);
+    small = await costAtThisSize(rig);
+  }
+  await load(rig, nodes, 10);
+  for (const name of only) {
+    [stage, shownAt] = [`${name} (${only.indexOf(name) + 1} of ${only.length})`, 0];
+    const found = await MEASURES[name](rig);
+    rows.push(...found);
+    process.stderr.write(
+      `${process.stderr.isTTY ? '\r\x1b[K' : ''}${found.map(({ measure, result }) => `  ${measure}: ${result}\n`).join('')}`,
+    );
+  }
+} finally {
+  await rig.stop();
+  const sizes = Object.entries(rig.fleet.sizes).map(([kind, bytes]) => `${kind} ${fixed(bytes / 1000, 1)} kB`);
+  console.log(
+    `\n${fixed(nodes)} nodes and claims (${sizes.join(', ')}) on ${availableParallelism()} cores of ${cpus()[0].model}, ${fixed(totalmem() / 2 ** 30)} GiB\n`,
+  );
+  console.log(['| Measure | Result | Target | |', '| --- | --- | --- | --- |', ...rows.map(markdown)].join('\n'));
+}
