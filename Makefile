@@ -30,6 +30,7 @@ lint: toolchain ## Check formatting, lint all code and check the source's types
 	prettier --check --log-level warn .
 	eslint .
 	tsc
+	tsc -p packages/visualizer
 
 format: toolchain ## Format every file
 	prettier --write --log-level warn .

@@ -2,6 +2,7 @@
 import { chmodSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, type Plugin } from 'esbuild';
+import { buildVisualizer } from '../packages/visualizer/build/build.ts';
 
 const root = join(import.meta.dirname, '..');
 
@@ -31,6 +32,7 @@ await build({
   plugins: [withoutTypedApi],
   logLevel: 'warning',
 });
+await buildVisualizer(join(root, 'dist/ui'));
 
 mkdirSync(join(root, 'bin'), { recursive: true });
 writeFileSync(join(root, 'bin/deadwood'), readFileSync(join(root, 'scripts/launcher.sh')));

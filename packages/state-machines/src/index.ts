@@ -1,4 +1,5 @@
 export * from './charts/chart.ts';
+export * from './charts/describe.ts';
 export * from './charts/node-claim.ts';
 export * from './charts/node.ts';
 export * from './charts/pod.ts';
@@ -23,3 +24,4 @@ export * from './view/forecast.ts';
 export * from './view/nodes.ts';
 export * from './view/pods.ts';
 export * from './view/pools.ts';
+export * from './view/scene.ts';

@@ -13,6 +13,8 @@ import type { Log } from '../report/log.ts';
 import { Metrics } from '../report/metrics.ts';
 import { probes } from '../report/probes.ts';
 import { realTime, sleep } from '../time.ts';
+import { serveVisualizer } from '../ui/server.ts';
+import { liveSubject } from '../ui/subject.ts';
 import { VERSION } from '../version.ts';
 import { Controller } from './controller.ts';
 import { preflight } from './preflight.ts';
@@ -78,6 +80,9 @@ export async function run(options: RunOptions, log: Log, signal: AbortSignal): P
     probes(metrics.registry, () => controller.synced),
   );
   log.info({ address: server.address }, 'serving metrics');
+  const subject = liveSubject(controller, dryRun ? 'dry run' : undefined);
+  const ui = options.uiAddress === 'off' ? undefined : await serveVisualizer(options.uiAddress, subject);
+  if (ui) log.info({ address: ui.address }, 'serving the visualizer');
   metrics.observe(
     controller,
     startWatches(controller, { api, time: realTime, log, pods, warmUp, watchTimeout, signal }),
@@ -103,5 +108,6 @@ export async function run(options: RunOptions, log: Log, signal: AbortSignal): P
   resign.abort();
   await Promise.race([campaign, sleep(realTime, 3 * SECOND)]);
   server.close();
+  ui?.close();
   api.close();
 }

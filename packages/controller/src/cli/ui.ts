@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import type { Command } from 'commander';
+import { Client } from '../kube/client.ts';
+import { parseAddress, type Address } from '../report/listen.ts';
+import { createLog } from '../report/log.ts';
+import { lookOn } from '../ui/onlooker.ts';
+import { serveVisualizer } from '../ui/server.ts';
+import type { Subject } from '../ui/subject.ts';
+import { takeSnapshot, withInputs, type InputOptions } from './inputs.ts';
+import { option } from './options.ts';
+import { interruption, print } from './terminal.ts';
+
+async function subjectOf(options: InputOptions, signal: AbortSignal): Promise<Subject> {
+  const { filename, namespace, defaultMode, unreachableTimeout: timeout, mode } = options;
+  if (!filename && options.at === undefined) {
+    const log = createLog('warn', 'text', (line) => process.stderr.write(line));
+    return lookOn(new Client(options), { namespace, defaultMode, whatIf: { timeout, mode } }, log, signal);
+  }
+  const { engine, at, notes } = await takeSnapshot(options);
+  const status = { role: filename ? 'files' : 'snapshot', synced: true, notes } as const;
+  return { engine, now: () => at, status: () => status, onStep: () => undefined };
+}
+
+async function ui(options: InputOptions & { uiAddress: Address }): Promise<void> {
+  const watching = new AbortController();
+  const server = await serveVisualizer(options.uiAddress, await subjectOf(options, watching.signal));
+  const stopped = once(interruption(), 'abort');
+  print(`Serving the visualizer at http://${server.address}. Press Ctrl-C to stop.`);
+  await stopped;
+  watching.abort();
+  server.close();
+}
+
+export function addUi(program: Command): void {
+  withInputs(program.command('ui').description('serve the visualizer alone, read-only'))
+    .addOption(option('--address, --ui-address <address>', 'where to listen', parseAddress, '127.0.0.1:8081'))
+    .action(ui);
+}

@@ -1,0 +1,78 @@
+/** What the visualizer's server sends and its page shows. */
+import type { ChartName, Transition } from '../charts/chart.ts';
+import type { Engine } from '../engine.ts';
+import { isDown } from '../repair/sums.ts';
+import type { NodeDetail, NodeRow } from './nodes.ts';
+import { podRows, type PodRow } from './pods.ts';
+import { poolRows, type PoolRow } from './pools.ts';
+
+/** Whose mind the page shows. The last two are one look, whose clock stands still. */
+export type Role = 'leader' | 'standby' | 'dry run' | 'read-only' | 'files' | 'snapshot';
+
+/** All but the nodes, which are many and are sent only when they change. */
+export interface Scene {
+  at: number;
+  counts: Record<ChartName, Record<string, number>>;
+  pools: PoolRow[];
+  zonesDown: string[];
+  /** The most urgent of the unready pods that a policy covers, and how many there are. */
+  pods: PodRow[];
+  podCount: number;
+}
+
+export type Move = Pick<Transition, 'chart' | 'from' | 'to'>;
+
+/** A transition of a node or of its claim. */
+export interface Moment extends Transition {
+  node: string;
+}
+
+export interface Frame extends Scene {
+  role: Role;
+  synced: boolean;
+  stale: string | null;
+  notes: string[];
+  /** Whether `nodes` and `moments` replace what the viewer has. Otherwise they are what is new. */
+  whole: boolean;
+  nodes: NodeRow[];
+  removed: string[];
+  moments: Moment[];
+  /** Each kind of transition since the last frame, once. */
+  moves: Move[];
+}
+
+export interface NodeReport {
+  /** Null for a node that is gone, or never was. */
+  detail: NodeDetail | null;
+  history: Moment[];
+}
+
+export interface Forecast extends Scene {
+  /** Those with a fault, and those that would differ from now. */
+  nodes: NodeRow[];
+  detail: NodeDetail | null;
+}
+
+const MOST_PODS = 50;
+
+function tally(entries: Iterable<{ state?: string }>): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const { state } of entries) if (state) counts[state] = (counts[state] ?? 0) + 1;
+  return counts;
+}
+
+export function sceneOf({ world, reap }: Engine, at: number): Scene {
+  const pods = podRows(reap, at).sort((a, b) => (a.deadline ?? Infinity) - (b.deadline ?? Infinity) || 0);
+  return {
+    at,
+    counts: {
+      Node: tally(world.nodes.values()),
+      NodeClaim: tally(world.claims.values()),
+      Pod: Object.fromEntries(reap.counts),
+    },
+    pools: poolRows(world, at),
+    zonesDown: [...world.sums.zones].flatMap(([zone, count]) => (isDown(count) ? [zone] : [])),
+    pods: pods.slice(0, MOST_PODS),
+    podCount: pods.length,
+  };
+}

@@ -1,0 +1,104 @@
+/** The page's two ways to the server: a stream of frames, and questions. */
+import type { Frame, Moment, Move, NodeRow } from '@deadwood/state-machines';
+import { useEffect, useRef, useState } from 'preact/hooks';
+
+const RETRY_AFTER = 1000;
+/** The server sends a frame every two seconds at least. */
+const SILENCE = 6000;
+const LIT_FOR = 2500;
+const MOST_MOMENTS = 40;
+
+export interface Stream {
+  frame: Frame;
+  /** By this browser's clock, which need not agree with the server's. */
+  heardAt: number;
+  /** The same map for as long as no node changes. */
+  nodes: ReadonlyMap<string, NodeRow>;
+  moments: Moment[];
+  lit: (Move & { at: number })[];
+}
+
+function withFrame(before: Stream | undefined, frame: Frame): Stream {
+  const [kept, heardAt] = [frame.whole ? undefined : before, Date.now()];
+  let nodes = kept?.nodes;
+  if (!nodes || frame.nodes.length + frame.removed.length > 0) {
+    const next = new Map(nodes);
+    for (const row of frame.nodes) next.set(row.name, row);
+    for (const name of frame.removed) next.delete(name);
+    nodes = next;
+  }
+  const moments = [...(kept?.moments ?? []), ...frame.moments].slice(-MOST_MOMENTS);
+  const lit = [...(kept?.lit ?? []), ...frame.moves.map((move) => ({ ...move, at: heardAt }))];
+  return { frame, heardAt, nodes, moments, lit: lit.filter(({ at }) => heardAt - at < LIT_FOR) };
+}
+
+export function useStream(): { stream?: Stream; lost: boolean } {
+  const [stream, setStream] = useState<Stream>();
+  const [lost, setLost] = useState(false);
+  useEffect(() => {
+    let source: EventSource | undefined;
+    let timer: number | undefined;
+    function after(delay: number, call: () => void): void {
+      clearTimeout(timer);
+      timer = window.setTimeout(call, delay);
+    }
+    // EventSource would give up after an error status, and never notices a connection that has gone mute.
+    function fail(): void {
+      source?.close();
+      setLost(true);
+      after(RETRY_AFTER, connect);
+    }
+    function connect(): void {
+      source?.close();
+      // A browser allows six connections to one server, so tabs in the background give theirs up.
+      if (document.hidden) return clearTimeout(timer);
+      source = new EventSource('api/events');
+      source.onerror = fail;
+      source.onmessage = ({ data }: MessageEvent<string>) => {
+        const frame = JSON.parse(data) as Frame;
+        after(SILENCE, fail);
+        setLost(false);
+        setStream((before) => withFrame(before, frame));
+      };
+      after(3 * SILENCE, fail);
+    }
+    connect();
+    document.addEventListener('visibilitychange', connect);
+  }, []);
+  return { stream, lost };
+}
+
+export interface Answer<Value> {
+  url?: string;
+  value?: Value;
+  error?: string;
+}
+
+async function ask<Value>(url: string): Promise<Answer<Value>> {
+  try {
+    const reply = await fetch(url, { signal: AbortSignal.timeout(30_000) });
+    return reply.ok ? { url, value: (await reply.json()) as Value } : { url, error: await reply.text() };
+  } catch {
+    return { url, error: 'Deadwood does not answer.' };
+  }
+}
+
+/** Asks again whenever the address or `version` changes, one question at a time. The last answer stands meanwhile. */
+export function useAnswer<Value>(url: string | undefined, version: unknown): Answer<Value> {
+  const [answer, setAnswer] = useState<Answer<Value>>({});
+  const queue = useRef<{ next?: string; busy?: boolean }>({}).current;
+  useEffect(() => {
+    async function work(): Promise<void> {
+      queue.busy = true;
+      for (let next = queue.next; next; next = queue.next) {
+        queue.next = undefined;
+        setAnswer(await ask<Value>(next));
+      }
+      queue.busy = false;
+    }
+    queue.next = url;
+    if (!url) setAnswer({});
+    else if (!queue.busy) void work();
+  }, [url, version]);
+  return url ? answer : {};
+}

@@ -1,0 +1,54 @@
+/** A chart once it is laid out. The build makes these; the page and `deadwood graph` only paint them. */
+import type { ChartName, EdgeDescription, Move } from '@deadwood/state-machines';
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+/** One line, by its left end on the baseline. */
+export interface Line extends Point {
+  text: string;
+  width: number;
+}
+
+export interface DrawnState extends Box {
+  path: string;
+  description: string;
+  compound: boolean;
+  initial: boolean;
+  main: boolean;
+  title: Line;
+  lines: Line[];
+  /** The right end of its count. */
+  count: Point;
+}
+
+export interface DrawnEdge extends EdgeDescription {
+  kind: 'main' | 'side' | 'back';
+  points: Point[];
+  label: Line;
+}
+
+export interface Drawing {
+  name: ChartName;
+  description: string;
+  width: number;
+  height: number;
+  /** Parents come before their children. */
+  states: DrawnState[];
+  edges: DrawnEdge[];
+}
+
+export const FONT_SIZES = { title: 15, description: 12, guard: 12 };
+
+export const isWithin = (state: string, path: string): boolean => state === path || state.startsWith(`${path}.`);
+
+/** A transition goes from leaf to leaf, but its edge may join their parents. Edges join only siblings. */
+export const travels = ({ from, to }: Move, edge: EdgeDescription): boolean =>
+  isWithin(from, edge.from) && isWithin(to, edge.to);

@@ -1,0 +1,36 @@
+/** How urgent a state is. Each tone has a shape as well as a colour. */
+import type { NodeRow } from '@deadwood/state-machines';
+import type { JSX } from 'preact';
+
+/** Most urgent first. */
+export const TONES = {
+  acting: { label: 'Repairing', shape: 'M3 3l6 6M9 3l-6 6' },
+  held: { label: 'Held', shape: 'M4 2.5v7M8 2.5v7' },
+  waiting: { label: 'Waiting', shape: 'M6 2v4.5l3 2' },
+  leaving: { label: 'Terminating', shape: 'M6 2v8M2.5 6.5L6 10l3.5-3.5' },
+  joining: { label: 'Joining', shape: 'M6 2.5v7M2.5 6h7' },
+  well: { label: 'Ready', shape: 'M2.5 6.5L5 9l4.5-5.5' },
+};
+export type Tone = keyof typeof TONES;
+
+const PATTERNS: [RegExp, Tone][] = [
+  [/\.(Held|Stalled|Kept)$/, 'held'],
+  [/^(Terminating|Finished)/, 'leaving'],
+  [/^Condemned|\.(Replacing|Draining|Evicting)$/, 'acting'],
+  [/^(NotReady|Degraded|Unready)/, 'waiting'],
+  [/^(Joining|Provisioning|Starting)/, 'joining'],
+];
+
+export const toneOf = (state: string): Tone => PATTERNS.find(([pattern]) => pattern.test(state))?.[1] ?? 'well';
+
+/** A node that is Terminating may still be held or stalled. */
+export const toneOfNode = ({ state, action, reason }: NodeRow): Tone =>
+  action === 'hold' || reason === 'Stalled' ? 'held' : toneOf(state);
+
+export function Mark({ tone }: { tone: Tone }): JSX.Element {
+  return (
+    <svg class={`mark ${tone}`} viewBox="-3 -3 18 18" aria-hidden="true">
+      <path d={TONES[tone].shape} />
+    </svg>
+  );
+}
