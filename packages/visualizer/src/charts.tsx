@@ -6,7 +6,7 @@ import { linkTo } from './place.ts';
 import { Statechart, type Live } from './statechart.tsx';
 
 /** Laid out by the build, from the machines. */
-declare const DRAWINGS: Drawing[];
+declare const DRAWINGS: [Drawing, ...Drawing[]];
 
 const SEARCH_KEYS: Partial<Record<ChartName, string>> = { Node: 'state', NodeClaim: 'claim' };
 
@@ -37,7 +37,7 @@ function Figure({ drawing, counts, lit, detail }: Props & { drawing: Drawing }):
 
 export function Charts(props: Props): JSX.Element {
   const { tab, counts, detail } = props;
-  const chosen = DRAWINGS.find(({ name }) => name === tab) ?? (DRAWINGS[0] as Drawing);
+  const chosen = DRAWINGS.find(({ name }) => name === tab) ?? DRAWINGS[0];
   const claims = detail?.claimState && chosen.name === 'Node' && DRAWINGS.find(({ name }) => name === 'NodeClaim');
   return (
     <section class="card charts" aria-label="State machines">
