@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.toolchain/env/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 # Make looks a bare command up in the PATH that it started with, unless a shell runs it.
 SHELL := /usr/bin/env sh
 
-.PHONY: interop bench help demo test build lint format generate toolchain
+.PHONY: interop bench help demo test build lint format generate toolchain simulate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -22,6 +22,9 @@ interop: build ## Test beside the real Karpenter that KARPENTER_BIN names
 
 bench: build ## Measure the controller at 5,000 nodes (ARGS=--help for more)
 	@exec $(if $(KARPENTER_BIN),$(ISOLATED)) node test/bench/bench.ts $(ARGS)
+
+simulate: toolchain ## Run the controller through seeded faults (SEEDS=1000 FROM=1; SEEDS=1 prints a trace)
+	@node test/simulation/simulate.ts --seeds '$(or $(SEEDS),1000)' --from '$(or $(FROM),1)' --without '$(WITHOUT)'
 
 build: toolchain ## Build bin/deadwood
 	@node scripts/build.ts

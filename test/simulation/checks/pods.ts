@@ -1,0 +1,61 @@
+/** Judges each eviction as it lands. It must be part of a rightful drain, or else a rightful reap. */
+import type { Write } from '../model/replica.ts';
+import { FIXED } from '../model/settings.ts';
+import { isTainted, type World } from '../model/world.ts';
+import { ledgerOf, spansOf, STAMP_ERROR } from './referee.ts';
+import { deadlines, fleetHold, isPaused, switchHold } from './rules.ts';
+
+export const isMovable = (pod: any) => pod.truth.workload !== 'daemon';
+export const isSpared = (pod: any) => ['protected', 'unowned'].includes(pod.truth.workload);
+const MAX_UNREADY = FIXED.maxUnready * 1000;
+
+export function podChecks(world: World) {
+  const { store } = world;
+  const reaps: { workload: string; at: number }[] = [];
+
+  function objectToDrain(write: Write) {
+    const { before: pod, sentAt, method } = write;
+    const { watched } = spansOf(world, write);
+    const claim = watched.versions('claims', pod.spec.nodeName).find(Boolean);
+    if (method !== 'POST' || !isMovable(pod) || isSpared(pod)) return 'took a pod that must stay';
+    if (!watched.ever('nodes', pod.spec.nodeName, isTainted)) return 'began before the taint';
+    if (sentAt + STAMP_ERROR < deadlines(watched, claim).drain) return 'began before its deadline';
+    if (!watched.ever('ledger', 'deadwood-ledger', (map) => ledgerOf(map).drains[claim.metadata.uid]))
+      return 'had no slot';
+    const hold = switchHold(watched, claim) ?? fleetHold(watched, claim);
+    return hold && `went on under ${hold}`;
+  }
+
+  function objectToReap(write: Write) {
+    const { before: pod, sentAt, method } = write;
+    const { live } = spansOf(world, write);
+    const { nodeName } = pod.spec;
+    const allows = ({ spec }) => spec.mode === 'Enforce' && (method === 'POST' || spec.method === 'Delete');
+    // A replica that did not see a node come back has only the node's own clock to go by.
+    const settled = ({ truth }) => truth.readySince + Math.min(0, truth.skew) + MAX_UNREADY <= sentAt + STAMP_ERROR;
+    if (isSpared(pod)) return 'took a pod that must stay';
+    if (pod.truth.unreadySince === undefined) return 'took a Ready pod';
+    if (sentAt + STAMP_ERROR < pod.truth.unreadySince + MAX_UNREADY) return 'came before its deadline';
+    if (!live.ever('nodes', nodeName, settled)) return 'took the pod of a node that was not Ready for long';
+    if (!live.ever('reapPolicies', 'main', allows) || isPaused(live, nodeName.split('-')[0]))
+      return 'went on under Paused';
+
+    const within = (duration: number) => reaps.filter(({ at }) => at > sentAt - duration);
+    if (within(60_000).length >= store.get('reapPolicies', 'main').spec.maxPerMinute) return 'went over maxPerMinute';
+    const last = within(MAX_UNREADY).findLast(({ workload }) => workload === pod.truth.workload);
+    const isReplacement = ({ object: { truth } }) =>
+      truth.workload === last.workload && truth.createdAt >= last.at - STAMP_ERROR && truth.unreadySince === undefined;
+    if (last && !store.log.pods.some(isReplacement)) return 'went over maxConcurrentPerOwner';
+  }
+
+  return (write: Write) => {
+    if (write.kind !== 'pods') return;
+    const detail = `${write.name} ${write.before.metadata.uid} on ${write.before.spec.nodeName} by ${write.by.name}`;
+    // Only a reap names the version of its pod.
+    const isReap = (write.body.deleteOptions ?? write.body).preconditions?.resourceVersion !== undefined;
+    const [act, objection] = isReap ? ['reap', objectToReap(write)] : ['drain eviction', objectToDrain(write)];
+    world.note(act, detail);
+    if (objection) world.violate(`a ${act} ${objection}`, detail);
+    if (isReap) reaps.push({ workload: write.before.truth.workload, at: write.sentAt });
+  };
+}

@@ -1,0 +1,26 @@
+/** What the checks of one run share. */
+import { WATCH_TIMEOUT, type Write } from '../model/replica.ts';
+import type { World } from '../model/world.ts';
+import { spanOf } from './span.ts';
+
+/** How long a live check may be acted on. */
+export const CHECK_LASTS = 5000;
+/** Timestamps are cut to the second, and a node's own may be taken for up to 2 s older than its event. */
+export const STAMP_ERROR = 2000;
+/** A silent watch is noticed after its timeout and a margin. What it sent before may have lagged, twice over a reconnect. */
+export const LONGEST_BLINDNESS = WATCH_TIMEOUT + 5000 + 2 * 8000;
+
+/** What a live check before this write could have seen, and what the sender's watches could have. */
+export function spansOf({ store }: World, { method, sentAt, knownUpTo, checkedAt = 0 }: Write) {
+  const from = Math.max(sentAt - CHECK_LASTS, method === 'DELETE' ? checkedAt : 0);
+  return { live: spanOf(store, from, sentAt), watched: spanOf(store, Math.min(from, knownUpTo), sentAt) };
+}
+
+const EMPTY = { grants: {}, drains: {}, reaps: {} };
+const ledgers = new WeakMap<object, any>();
+
+export function ledgerOf(map: any) {
+  if (!map || map.data['ledger.json'] === '{') return EMPTY;
+  if (!ledgers.has(map)) ledgers.set(map, JSON.parse(map.data['ledger.json']));
+  return ledgers.get(map);
+}

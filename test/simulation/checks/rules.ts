@@ -1,0 +1,114 @@
+/** The documented rules, worked out again from the model's truth. Nothing here comes from the engine. */
+import { START } from '../model/clock.ts';
+import { FIXED, TIMEOUT_ANNOTATION } from '../model/settings.ts';
+import { conditionOf, isDeleting, nameOf, poolOf, zoneOf } from '../model/world.ts';
+import type { Span } from './span.ts';
+
+const millis = (text: string) => (/^\d+s$/.test(text) ? parseInt(text) * 1000 : Infinity);
+const amount = (limit: number | string, total: number) =>
+  typeof limit === 'number' ? limit : Math.max(1, Math.ceil((parseInt(limit) * total) / 100));
+const policies = (span: Span) => span.versions('repairPolicies', 'main').flatMap((policy) => policy?.spec ?? []);
+const isStarting = (claim: any) => conditionOf(claim, 'Initialized')?.status !== 'True';
+const isDead = (node: any) => node.truth.notReadySince !== undefined;
+
+/** The earliest time at which a claim was due for each treatment. */
+export function deadlines(span: Span, claim: any) {
+  const due = { dead: Infinity, replace: Infinity, drain: Infinity };
+  const starting = span.always('claims', nameOf(claim), isStarting);
+  for (const { truth } of span.versions('nodes', nameOf(claim)).filter(Boolean)) {
+    const after = (since = Infinity, timeout: string) =>
+      Math.max(since + millis(timeout), starting ? truth.createdAt + FIXED.grace * 1000 : 0);
+    for (const policy of policies(span)) {
+      for (const { spec, metadata } of span.versions('pools', poolOf(claim)).filter(Boolean)) {
+        const timeout = spec.template.spec.unreachableTimeout ?? metadata.annotations[TIMEOUT_ANNOTATION];
+        due.dead = Math.min(due.dead, after(truth.notReadySince, timeout ?? policy.unreachableTimeout));
+      }
+      const [gpu, deadlock] = policy.conditions.map(({ type, timeout }) => after(truth[type], timeout));
+      const stuck = span.ever('claims', nameOf(claim), isStarting)
+        ? truth.createdAt + millis(policy.initializationTimeout)
+        : Infinity;
+      due.replace = Math.min(due.replace, due.dead, gpu, stuck);
+      if (truth.notReadySince === undefined) due.drain = Math.min(due.drain, deadlock);
+    }
+  }
+  return due;
+}
+
+export const isPaused = (span: Span, pool: string) =>
+  span.always('pause', 'deadwood-pause', ({ data }) => data.all ?? data[`nodepool.${pool}`]);
+export const isCorrupt = (span: Span) =>
+  span.always('ledger', 'deadwood-ledger', ({ data }) => data['ledger.json'] === '{');
+
+/** A hold that stood for the whole span, of those that a live check reads. */
+export function switchHold(span: Span, claim: any) {
+  const name = nameOf(claim);
+  const vetoed = ({ metadata: { annotations = {} } }) =>
+    annotations['karpenter.sh/do-not-repair'] ||
+    (annotations['deadwood.dev/hold-until'] && !(Date.parse(annotations['deadwood.dev/hold-until']) <= span.to));
+  const frozen = ({ freezes }) =>
+    freezes.length > 0 && span.to >= START + 120_000 && span.to < START + 120_000 + FIXED.freeze * 1000;
+  // One Lease period must have passed for a renewal to show, and a clock that is behind hides it.
+  const renewing = ({ truth }) => truth.skew >= 0 && truth.renewingSince + 11_000 < span.from;
+
+  if (isPaused(span, poolOf(claim)) || policies(span).every(({ mode }) => mode !== 'Enforce')) return 'Paused';
+  if (span.always('nodes', name, vetoed) || span.always('claims', name, vetoed)) return 'DoNotRepair';
+  if (isCorrupt(span)) return 'StaleData';
+  if (policies(span).every(frozen)) return 'Frozen';
+  if (span.always('nodes', name, renewing)) return 'HeartbeatFresh';
+}
+
+/** Each node, with whether it surely and whether it possibly counted as bad, and towards the total. */
+function census(span: Span) {
+  return span.names('nodes').flatMap((name) => {
+    const node = span.versions('nodes', name).find(Boolean);
+    if (!node) return [];
+    const settled = (claim) =>
+      !isDeleting(claim) && (!isStarting(claim) || node.truth.createdAt + FIXED.grace * 1000 < span.from);
+    const sure =
+      span.always('claims', name, settled) &&
+      span.always('nodes', name, (each) => !isDeleting(each)) &&
+      !hasTwin(span, name, 'ever');
+    const gone = span.always('claims', name, isDeleting) || span.always('nodes', name, isDeleting);
+    const faulty = sure && span.always('nodes', name, ({ truth }) => truth.notReadySince ?? truth.GpuLost);
+    const [dead, maybeDead] = [sure && span.always('nodes', name, isDead), span.ever('nodes', name, isDead)];
+    return gone ? [] : [{ zone: zoneOf(node), pool: name.split('-')[0], sure, faulty, dead, maybeDead }];
+  });
+}
+
+const hasTwin = (span: Span, name: string, when: 'always' | 'ever') =>
+  span.names('claims').some((other) => other.startsWith(`${name}-twin`) && span[when]('claims', other, Boolean));
+const countOf = (nodes: any[], key: string) => nodes.filter((node) => node[key]).length;
+const isOutage = (bad: number, total: number) => bad >= 3 && bad * 100 >= total * 55;
+
+/** A hold that stood for the whole span, of those that depend on other objects and so on the watches. */
+export function fleetHold(span: Span, claim: any) {
+  if (hasTwin(span, nameOf(claim), 'always')) return 'AmbiguousClaim';
+  const nodes = census(span);
+  const inZone = (name: string) => nodes.filter(({ zone }) => zone === name);
+  const isDown = (some: any[]) => isOutage(countOf(some, 'dead'), some.length);
+  const mayBeDown = (some: any[]) =>
+    isOutage(countOf(some, 'maybeDead'), some.filter(({ sure, maybeDead }) => sure || maybeDead).length);
+  const node = span.versions('nodes', nameOf(claim)).find(Boolean);
+  if (isDown(nodes)) return 'ClusterOutage';
+  if (node && isDown(inZone(zoneOf(node)))) return 'ZoneOutage';
+
+  const pool = nodes.filter(({ pool, zone }) => pool === poolOf(claim) && !isDown(inZone(zone)));
+  const bad = countOf(
+    pool.filter(({ zone }) => !mayBeDown(inZone(zone))),
+    'faulty',
+  );
+  if (policies(span).every(({ limits }) => bad > amount(limits.maxUnhealthy, pool.length))) return 'TooManyUnhealthy';
+}
+
+/** The most slots that the pool had at any time in the span. */
+export function slotLimit(span: Span, pool: string) {
+  const size = census(span).filter((node) => node.pool === pool).length;
+  return Math.max(...policies(span).map(({ limits }) => amount(limits.maxConcurrent, size)));
+}
+
+/** Whether drains that stalled, or nodes that are being drained, could put the pool over maxUnhealthy. */
+export function mayBeCrowded(span: Span, pool: string) {
+  return span
+    .names('nodes')
+    .some((name) => name.startsWith(pool) && span.ever('nodes', name, ({ truth }) => truth.Deadlock));
+}

@@ -1,0 +1,152 @@
+/** One process of the real controller with its real watches, behind a network that fails. */
+import { ApiError, type Request, type WatchApi } from '@deadwood/controller/kube/api';
+import { Controller } from '@deadwood/controller/run/controller';
+import { startWatches } from '@deadwood/controller/run/watches';
+import { routeOf, serve, type Route } from './server.ts';
+import type { Kind } from './store.ts';
+import { Streams } from './streams.ts';
+import type { World } from './world.ts';
+
+export const WATCH_TIMEOUT = 90_000;
+
+/** A write that is about to land, and how things stood with its sender when it was sent. */
+export interface Write extends Route {
+  method: string;
+  body: any;
+  before: any;
+  by: Replica;
+  sentAt: number;
+  leading: boolean;
+  /** Whether it had been told that a watch of what repairs depend on had failed. */
+  warned: boolean;
+  knownUpTo: number;
+  /** When it last asked for its node's Lease, which is when its live check began. */
+  checkedAt?: number;
+  /** The newest version of the node that a live read had given it. */
+  liveRead?: { at: number; node: any };
+}
+
+const FOR_REPAIRS: Kind[] = ['nodes', 'claims', 'pools', 'repairPolicies', 'pause', 'ledger'];
+const FAILURES = ['refused', 'throttled', 'lost', 'reply lost', 'late', 'slow reply', 'slow reply'];
+const ignore = () => {};
+const counters = new Proxy({} as any, { get: () => ignore });
+
+export class Replica implements WatchApi {
+  alive = true;
+  leading = false;
+  readonly name: string;
+  readonly streams: Streams;
+  readonly #world: World;
+  readonly #controller: Controller;
+  readonly #hooks: { onWrite(write: Write): void; onCrash(): void };
+  readonly #checks = new Map<string, number>();
+  readonly #liveReads = new Map<string, Write['liveRead']>();
+
+  constructor(world: World, name: string, hooks: { onWrite(write: Write): void; onCrash(): void }) {
+    [this.#world, this.name, this.#hooks] = [world, name, hooks];
+    this.streams = new Streams(world, this.#after);
+    const say = (fields, message) => world.tracing && world.say(`${name} logs ${message} ${JSON.stringify(fields)}`);
+    const time = { now: world.clock.now, after: this.#after };
+    const shared = { api: this, time, log: { debug: ignore, info: say, warn: say, error: say } };
+    const timeLeft = () => (this.leading ? Infinity : 0);
+    this.#controller = new Controller({
+      ...shared,
+      counters,
+      timeLeft,
+      identity: name,
+      namespace: 'ops',
+      defaultMode: 'Enforce',
+    });
+    const { signal } = new AbortController();
+    startWatches(this.#controller, {
+      ...shared,
+      signal,
+      pods: world.store.log.pods.length > 0,
+      warmUp: 3000,
+      watchTimeout: WATCH_TIMEOUT,
+    });
+  }
+
+  /** Nothing of a dead process runs again, but what it has sent can still land. */
+  #after = (delay: number, call: () => void) => this.#world.clock.after(delay, () => this.alive && call());
+
+  lead(leading: boolean) {
+    if (!this.alive || leading === this.leading) return;
+    this.#world.say(`${this.name} ${leading ? 'leads' : 'stands by'}`);
+    this.#controller.setLeading((this.leading = leading));
+  }
+
+  crash(when: string) {
+    if (!this.alive) return;
+    this.#world.note(`crash ${when}`, this.name);
+    this.alive = false;
+    this.#hooks.onCrash();
+  }
+
+  watch: WatchApi['watch'] = (watch) => this.streams.watch(watch);
+
+  request<Reply>(request: Request) {
+    const world = this.#world;
+    const { clock, random, rates } = world;
+    const [route, sentAt] = [routeOf(request.path), clock.now()];
+    const patience = Math.min(request.timeout ?? 10_000, (request.notAfter ?? Infinity) - sentAt);
+    if (patience <= 0 || request.signal?.aborted) return Promise.reject(new ApiError(0, 'too late to be sent'));
+    if (route.kind === 'leases' && request.notAfter) this.#checks.set(route.name, sentAt);
+    const write = request.method === 'GET' ? undefined : this.#describe(request, route);
+    const crash = write && random.chance(rates.crash) && random.pick(['before a write', 'after a write']);
+    if (crash === 'before a write') this.crash(crash);
+    if (!this.alive) return new Promise<Reply>(ignore);
+    const failure = world.serverDown ? 'refused' : random.chance(rates.failure) && random.pick(FAILURES);
+    if (failure) world.note(`${write ? 'write' : 'read'} ${failure}`, `${this.name} ${request.path}`);
+
+    return new Promise<Reply>((resolve, reject) => {
+      const answer = (reply: any, delay: number) => {
+        if (clock.now() + delay >= sentAt + patience) return this.#after(sentAt + patience - clock.now(), giveUp);
+        this.#after(delay, () => (reply instanceof ApiError ? reject(reply) : resolve(this.#received(route, reply))));
+      };
+      const giveUp = () => reject(new ApiError(0, 'no answer', { reason: 'Timeout' }));
+      if (failure === 'refused') return answer(new ApiError(503, 'unavailable'), 5);
+      if (failure === 'throttled') return answer(new ApiError(429, 'slow down', { retryAfter: 1000 }), 5);
+      if (failure === 'lost') return answer(undefined, Infinity);
+
+      const travel = failure === 'late' ? random.seconds(1, 25) : random.between(1, 20);
+      if (travel >= patience) this.#after(patience, giveUp);
+      clock.after(travel, () => {
+        const reply = serve(world, request, route, (before) => this.#hooks.onWrite({ ...write, before }));
+        if (crash) this.crash(crash);
+        if (failure === 'reply lost') answer(new ApiError(0, 'connection reset'), 5);
+        else answer(reply, failure === 'slow reply' ? random.seconds(0, 8) : random.between(1, 20));
+      });
+    });
+  }
+
+  #describe({ method, body }: Request, route: Route) {
+    const { streams, leading } = this;
+    const weighty = route.kind !== 'events' && !route.kind.endsWith('Policies');
+    const [sentAt, liveRead] = [this.#world.clock.now(), this.#liveReads.get(route.name)];
+    const knownUpTo = weighty ? streams.knownUpTo(FOR_REPAIRS) : sentAt;
+    const warned = FOR_REPAIRS.some((kind) => streams.broken.has(kind));
+    const { kind, name } = route;
+    return {
+      kind,
+      name,
+      method,
+      body,
+      by: this,
+      sentAt,
+      leading,
+      warned,
+      knownUpTo,
+      liveRead,
+      checkedAt: this.#checks.get(name),
+    };
+  }
+
+  #received({ kind, name, node }: Route, reply: any) {
+    const version = (object: any) => Number(object?.metadata.resourceVersion ?? 0);
+    if (kind === 'nodes' && name && version(reply) >= version(this.#liveReads.get(name)?.node))
+      this.#liveReads.set(name, { at: this.#world.clock.now(), node: reply });
+    if (reply.items && !node && !this.streams.open.has(kind as Kind)) this.streams.delivered[kind] = version(reply);
+    return reply;
+  }
+}

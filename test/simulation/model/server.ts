@@ -1,0 +1,70 @@
+/** The model API server: the requests that Deadwood makes, with versions and preconditions. */
+import { ApiError, type Request } from '@deadwood/controller/kube/api';
+import { stamp } from './clock.ts';
+import { leaseOf } from './nodes.ts';
+import type { Kind } from './store.ts';
+import { isDeleting, type World } from './world.ts';
+
+export interface Route {
+  kind: Kind | 'leases' | 'events' | 'crds' | 'budgets';
+  name?: string;
+  /** The node whose pods are listed. */
+  node?: string;
+}
+
+const RESOURCES = {
+  ...{ nodes: 'nodes', nodeclaims: 'claims', nodepools: 'pools', pods: 'pods', leases: 'leases', events: 'events' },
+  ...{ repairpolicies: 'repairPolicies', podreappolicies: 'reapPolicies', poddisruptionbudgets: 'budgets' },
+  customresourcedefinitions: 'crds',
+};
+const PATH = /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/[^/]+)?\/([^/?]+)(?:\/([^/?]+))?/;
+
+export function routeOf(path: string): Route {
+  const [, resource, name] = PATH.exec(path);
+  const kind = resource === 'configmaps' ? (path.includes('deadwood-pause') ? 'pause' : 'ledger') : RESOURCES[resource];
+  if (!kind) throw new Error(`The model does not serve ${path}`);
+  return { kind, name, node: /nodeName%3D([^&]+)/.exec(path)?.[1] };
+}
+
+const within = (key: string, schema: object) => ({ properties: { [key]: schema } });
+const POOL_SCHEMA = within('spec', within('template', within('spec', within('unreachableTimeout', {}))));
+const CRD = { spec: { versions: [{ name: 'v1', schema: { openAPIV3Schema: POOL_SCHEMA } }] } };
+const notFound = () => new ApiError(404, 'not found');
+
+function read(world: World, { kind, name, node }: Route) {
+  const { store } = world;
+  if (kind === 'crds') return CRD;
+  if (kind === 'leases') return leaseOf(world, name) ?? notFound();
+  if (name) return store.get(kind as Kind, name) ?? notFound();
+  const items = kind === 'budgets' ? [] : store.all(kind as Kind).filter(({ spec }) => !node || spec.nodeName === node);
+  return { metadata: { resourceVersion: String(store.version) }, items };
+}
+
+function refusal(world: World, { method, body }: Request & { body: any }, object: any) {
+  if (!object) return notFound();
+  const { uid, resourceVersion } = (body.deleteOptions ?? body).preconditions ?? body.metadata ?? {};
+  if (uid && uid !== object.metadata.uid) return new ApiError(409, 'Precondition failed: UID in precondition differs');
+  if (resourceVersion && resourceVersion !== object.metadata.resourceVersion) return new ApiError(409, 'modified');
+  if (method !== 'POST' || object.truth.workload !== 'budgeted' || !world.stormy) return undefined;
+  world.note('eviction refused');
+  const causes = [{ reason: 'DisruptionBudget', message: 'The disruption budget strict needs 1 healthy pods' }];
+  return new ApiError(429, 'Cannot evict', { causes });
+}
+
+/** Gives the reply, or the error. `onWrite` sees each write that is accepted, just before it lands. */
+export function serve(world: World, request: Request & { body: any }, route: Route, onWrite: (before: any) => void) {
+  const { store, clock } = world;
+  const [{ method, body }, kind] = [request, route.kind as Kind];
+  if (method === 'GET') return read(world, route);
+  if (route.kind === 'events') return (onWrite(undefined), body);
+
+  const name = route.name ?? body.metadata.name;
+  const object = store.get(kind, name);
+  const error = route.name ? refusal(world, request, object) : object && new ApiError(409, 'already exists');
+  if (error) return error;
+  if (method === 'PATCH' || method === 'PUT') return (onWrite(object), store.patch(kind, name, body));
+  if (!route.name) return (onWrite(undefined), store.create(kind, body));
+  if (isDeleting(object)) return object;
+  onWrite(object);
+  return store.patch(kind, name, { metadata: { deletionTimestamp: stamp(clock.now()) } });
+}

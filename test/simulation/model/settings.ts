@@ -1,0 +1,51 @@
+/** What an operator might set. Every duration is in seconds, so that the checks need no parser of the engine's. */
+import type { World } from './world.ts';
+
+/** What no edit changes, in seconds. The freeze begins two minutes past the hour. */
+export const FIXED = { grace: 20, initialization: 40, cooldown: 40, keepFor: 20, freeze: 45, maxUnready: 20 };
+export const TIMEOUT_ANNOTATION = 'deadwood.dev/unreachable-timeout';
+
+export function poolSettings({ random }: World) {
+  const timeout = random.pick(['10s', '10s', '20s', '30s', '60s', 'Never']);
+  const [field, annotation] = random.pick([
+    [timeout, null],
+    [timeout, null],
+    [timeout, '5s'],
+    [null, timeout],
+    [null, null],
+    [null, 'soon'],
+  ]);
+  return {
+    metadata: { annotations: { [TIMEOUT_ANNOTATION]: annotation } },
+    spec: { template: { spec: { unreachableTimeout: field } } },
+  };
+}
+
+export function repairSettings({ random }: World) {
+  return {
+    mode: random.chance(0.9) ? 'Enforce' : random.pick(['DryRun', 'Paused']),
+    unreachableTimeout: random.pick(['15s', '45s', 'Never']),
+    startupGracePeriod: `${FIXED.grace}s`,
+    initializationTimeout: random.pick(['Never', `${FIXED.initialization}s`]),
+    forceAfter: '30s',
+    drainTimeout: '15s',
+    conditions: [
+      { type: 'GpuLost', status: 'True', timeout: random.pick(['15s', '30s']) },
+      { type: 'Deadlock', status: 'True', timeout: '15s', action: 'Drain', keepFor: `${FIXED.keepFor}s` },
+    ],
+    limits: {
+      maxUnhealthy: random.pick([2, 3, '50%', '100%']),
+      maxConcurrent: random.pick([1, 1, 2, '10%', '40%']),
+      cooldown: `${FIXED.cooldown}s`,
+    },
+    freezes: random.chance(0.02) ? [{ schedule: '2 * * * *', duration: `${FIXED.freeze}s` }] : [],
+  };
+}
+
+export function reapSettings({ random }: World) {
+  return {
+    maxUnready: `${FIXED.maxUnready}s`,
+    mode: random.chance(0.9) ? 'Enforce' : random.pick(['DryRun', 'Paused']),
+    method: random.pick(['Evict', 'Evict', 'Delete']),
+  };
+}

@@ -1,0 +1,77 @@
+/** One replica's watches, which can lag, stall and be cut. */
+import { ApiError, type Watch } from '@deadwood/controller/kube/api';
+import { routeOf } from './server.ts';
+import type { Change, Kind } from './store.ts';
+import type { World } from './world.ts';
+
+export class Streams {
+  /** For each kind, the version up to which all has been delivered. */
+  readonly delivered: Partial<Record<Kind, number>> = {};
+  /** The watches that have failed, and not been opened since. */
+  readonly broken = new Set<Kind>();
+  readonly lag: Partial<Record<Kind, number>> = {};
+  readonly open = new Map<Kind, { stall(duration: number): void; fail(error: ApiError): void }>();
+  readonly #world: World;
+  readonly #after: World['clock']['after'];
+
+  constructor(world: World, after: World['clock']['after']) {
+    [this.#world, this.#after] = [world, after];
+  }
+
+  /** The moment up to which the replica has been told everything about these kinds. */
+  knownUpTo(kinds: Kind[]) {
+    const { store, clock } = this.#world;
+    const missed = (kind: Kind) => store.log[kind].find(({ version }) => version > (this.delivered[kind] ?? 0));
+    return Math.min(clock.now(), ...kinds.map((kind) => (missed(kind)?.at ?? Infinity) - 1));
+  }
+
+  watch({ path, silence, onOpen, onEvent }: Watch) {
+    const [world, after] = [this.#world, this.#after];
+    const { store, clock, random } = world;
+    const kind = routeOf(path).kind as Kind;
+    const [from, seconds] = [/resourceVersion=(\d+)/, /timeoutSeconds=(\d+)/].map((key) => Number(key.exec(path)[1]));
+
+    return new Promise<void>((resolve, reject) => {
+      let [heardAt, readyAt, ended] = [clock.now(), 0, false];
+      const end = (error?: ApiError) => {
+        if (ended) return;
+        ended = true;
+        store.listeners[kind].delete(onChange);
+        this.open.delete(kind);
+        if (!error) return resolve();
+        this.broken.add(kind);
+        reject(error);
+      };
+      const send = (deliver: () => void, lag = this.lag[kind] ?? 0) => {
+        readyAt = Math.max(readyAt, clock.now() + lag + random.between(1, 20));
+        after(readyAt - clock.now(), () => ended || ((heardAt = clock.now()), deliver()));
+      };
+      const tell = (type, object: any) => {
+        this.delivered[kind] = Number(object.metadata.resourceVersion);
+        onEvent({ type, object });
+      };
+      const onChange = ({ object, deleted }: Change) => send(() => tell(deleted ? 'DELETED' : 'MODIFIED', object));
+      const listen = () => {
+        if (ended) return;
+        if (clock.now() < heardAt + silence) after(heardAt + silence - clock.now(), listen);
+        else end(new ApiError(0, 'the stream is silent', { reason: 'Timeout' }));
+      };
+
+      if (world.serverDown) return send(() => end(new ApiError(0, 'connection refused')), 0);
+      if (from < world.compactedAt) return send(() => (world.note('relist'), end(new ApiError(410, 'too old'))), 0);
+      send(() => (this.broken.delete(kind), onOpen()), 0);
+      for (const change of store.log[kind]) if (change.version > from) onChange(change);
+      store.listeners[kind].add(onChange);
+      const stall = (duration: number) => {
+        readyAt = Math.max(readyAt, clock.now() + duration);
+        listen();
+      };
+      this.open.set(kind, { stall, fail: end });
+      after(seconds * 1000, () => {
+        store.listeners[kind].delete(onChange);
+        const bookmark = { metadata: { resourceVersion: String(store.version) } };
+        if (!ended) send(() => (tell('BOOKMARK', bookmark), end()));
+      });
+    });
+  }
+}

@@ -1,0 +1,80 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { HOLD_REASONS } from '@deadwood/state-machines';
+import { describe, expect, it } from 'vitest';
+import { GUARDS } from './guards.ts';
+
+/** In a process of its own, where a guard can be taken out as the source loads. */
+function simulate(options: Record<string, string | number>) {
+  const args = Object.entries(options).map(([name, value]) => `--${name}=${value}`);
+  return new Promise<{ code: unknown; out: string; errors: string }>((resolve) => {
+    execFile(
+      process.execPath,
+      [join(import.meta.dirname, 'simulate.ts'), ...args],
+      { maxBuffer: 2 ** 26 },
+      (error, out, errors) => resolve({ code: error?.code ?? 0, out, errors }),
+    );
+  });
+}
+
+const traceIn = (out: string) => out.split('\n').filter((line) => /^ *\d+\.\d{3} /.test(line));
+const failureIn = (out: string) => [...out.matchAll(/^Seed (\d+) failed: (.*)/gm)].at(-1);
+
+const EXERCISED = [
+  ...HOLD_REASONS.map((reason) => `notice ${reason}`),
+  ...[
+    'repair',
+    'repair after a drain',
+    'deadline after a repair',
+    'deadline after a death mid-drain',
+    'notice Stalled',
+  ],
+  ...['drain eviction', 'eviction refused', 'notice Kept', 'reap'],
+  ...['crash before a write', 'crash after a write', 'two leaders', 'write late', 'write reply lost', 'write refused'],
+  ...[
+    'lagging watch',
+    'stalled watch',
+    'relist',
+    'flapping',
+    'zone outage',
+    'policy edit',
+    'change at the last moment',
+  ],
+];
+
+// The work is fixed, so only a machine that is starved comes near this.
+describe('the simulation', { timeout: 900_000 }, () => {
+  it('keeps every promise in 1,000 seeds, which meet every fault, hold and action', async () => {
+    const { code, out, errors } = await simulate({ seeds: 1000 });
+    expect(code, errors + out).toBe(0);
+    expect(out).toContain('1000 seeds passed and 0 failed');
+    const tally = new Map([...out.matchAll(/(\d+) × (.*)/g)].map(([, times, what]) => [what, Number(times)]));
+    expect(EXERCISED.filter((what) => !(tally.get(what) >= 3))).toEqual([]);
+    expect(tally.get('repair')).toBeGreaterThan(500);
+  });
+
+  it.each(Object.keys(GUARDS))('fails without the guard %s', async (without) => {
+    const { code, out, errors } = await simulate({ without, seeds: 2000 });
+    expect(code, errors).toBe(1);
+    expect(
+      traceIn(out)
+        .filter((line) => line.includes('VIOLATION'))
+        .join(),
+      errors,
+    ).toContain(GUARDS[without].caughtAs);
+  });
+
+  it('replays a failing seed line for line, alone in a new process', async () => {
+    const without = 'slot-limit';
+    const found = await simulate({ without, seeds: 2000 });
+    const [failure, from] = failureIn(found.out);
+    const replay = await simulate({ without, from, seeds: 1 });
+    expect(failureIn(replay.out)[0]).toBe(failure);
+    expect(traceIn(replay.out).length).toBeGreaterThan(5);
+    expect(traceIn(replay.out)).toEqual(traceIn(found.out));
+  });
+
+  it.each([{ seeds: 'many' }, { from: 0 }, { without: 'brakes' }])('refuses %j', async (options) => {
+    expect(await simulate(options)).toMatchObject({ code: 2, errors: expect.stringContaining('must be') });
+  });
+});
