@@ -92,7 +92,7 @@ export class Controller {
   /** Why the facts of nodes, and those of pods, may be out of date. */
   setStale(nodes: string | undefined, pods: string | undefined): void {
     this.engine.repair.observeStale(nodes);
-    this.engine.reap.observeStale(pods);
+    this.engine.reap.observeStale(this.#options.noReap ? 'Reaping is switched off (--no-reap)' : pods);
     this.#wakeAt(-Infinity);
   }
 
