@@ -69,7 +69,9 @@ function census(span: Span) {
       span.always('nodes', name, (each) => !isDeleting(each)) &&
       !hasTwin(span, name, 'ever');
     const gone = span.always('claims', name, isDeleting) || span.always('nodes', name, isDeleting);
-    const faulty = sure && span.always('nodes', name, ({ truth }) => truth.notReadySince ?? truth.GpuLost);
+    const stuck =
+      span.always('claims', name, isStarting) && policies(span).every((spec) => spec.initializationTimeout !== 'Never');
+    const faulty = sure && (stuck || span.always('nodes', name, ({ truth }) => truth.notReadySince ?? truth.GpuLost));
     const [dead, maybeDead] = [sure && span.always('nodes', name, isDead), span.ever('nodes', name, isDead)];
     return gone ? [] : [{ zone: zoneOf(node), pool: name.split('-')[0], sure, faulty, dead, maybeDead }];
   });
@@ -106,7 +108,7 @@ export function slotLimit(span: Span, pool: string) {
   return Math.max(...policies(span).map(({ limits }) => amount(limits.maxConcurrent, size)));
 }
 
-/** Whether drains that stalled, or nodes that are being drained, could put the pool over maxUnhealthy. */
+/** A node that is due for a drain counts towards maxUnhealthy only until it is kept, which the census does not follow. */
 export function mayBeCrowded(span: Span, pool: string) {
   return span
     .names('nodes')
