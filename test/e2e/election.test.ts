@@ -1,6 +1,7 @@
+import { SECOND } from '@deadwood/state-machines';
 import { expect, onTestFinished, test } from 'vitest';
 import { type Deadwood, type Exchange, type Machine, paths, until } from '../sandbox/index.ts';
-import { CLAIM_DELETION, SECOND, useFleet } from './fleet.ts';
+import { CLAIM_DELETION, useFleet } from './fleet.ts';
 
 const fleet = useFleet();
 
@@ -38,16 +39,16 @@ test('a standby is ready and writes nothing, and on SIGTERM takes over from warm
   await fleet.die(second);
   await fleet.untilDeleted(second);
 
-  const released = leader.proxy.writes().at(-1)!;
+  const released = leader.proxy.find({ method: 'PUT', path: LEASE }).at(-1)!;
   const taken = await lease();
-  expect(released).toMatchObject({ path: LEASE, body: { spec: { holderIdentity: '' } } });
+  expect(released.body.spec.holderIdentity).toBe('');
   expect(taken).toMatchObject({ holderIdentity: identityOf(standby.controller), leaseTransitions: 1 });
   expect(Date.parse(taken.acquireTime) - released.time).toBeLessThan(12 * SECOND);
   expect(nodeLists()).toBe(listed);
 });
 
 test('a leader that cannot renew stops writing before its Lease ends, and the standby ends its repair', async () => {
-  const [machine] = await fleet.filledPool('web', 3);
+  const [machine, later] = await fleet.filledPool('web', 4);
   const [leader, standby] = await pair();
   const attempts = leader.proxy.respond(CLAIM_DELETION, 500);
   await fleet.die(machine);
@@ -56,7 +57,10 @@ test('a leader that cannot renew stops writing before its Lease ends, and the st
   const ends = Date.parse((await lease()).renewTime) + 15 * SECOND;
 
   await fleet.untilDeleted(machine);
-  expect(await leader.leads()).toBe(0);
+  await fleet.die(later);
+  await fleet.untilHeld(later, 'ConcurrencyLimit');
+  const resigned = leader.controller.logs.find(({ msg }) => msg === 'no longer the leader');
+  expect(Date.parse(resigned.time)).toBeLessThan(ends);
   expect(leader.proxy.find(isRepairWrite).at(-1)!.time).toBeLessThan(ends);
   expect(standby.proxy.find(isRepairWrite)[0].time).toBeGreaterThanOrEqual(ends);
 

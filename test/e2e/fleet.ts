@@ -1,9 +1,9 @@
 // A cluster in which the test plays the kubelets and Karpenter, so that nothing happens that it did not order.
+import { MINUTE, SECOND } from '@deadwood/state-machines';
 import { expect } from 'vitest';
 import { type Machine, type MachineOptions, paths, type Proxy, TERMINATION_TIMESTAMP } from '../sandbox/index.ts';
 import { useCluster } from './cluster.ts';
 
-export const [SECOND, MINUTE, HOUR] = [1000, 60_000, 3_600_000];
 export const CLAIM_DELETION = { method: 'DELETE', path: '/nodeclaims/' };
 export const GPU_FAULT = { type: 'GpuFault', status: 'True', timeout: '1s' };
 
@@ -39,7 +39,7 @@ export function useFleet() {
     launch({ via, args = [], ahead }: Launch = {}) {
       const clock = `const { now } = Date; Date.now = () => now() + ${ahead};`;
       const env = ahead ? { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(clock)}` } : {};
-      return start({ kubeconfig: (via ?? cluster).kubeconfig, args: ['--no-leader-elect', '--no-pods', ...args], env });
+      return start({ kubeconfig: via?.kubeconfig, args: ['--no-leader-elect', '--no-pods', ...args], env });
     },
 
     untilSays: ({ claim }: Machine, reason: string | undefined) =>

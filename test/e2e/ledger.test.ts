@@ -1,6 +1,7 @@
+import { MINUTE } from '@deadwood/state-machines';
 import { expect, test } from 'vitest';
 import { type Deadwood, type Machine, paths, timestamp, until } from '../sandbox/index.ts';
-import { MINUTE, useFleet } from './fleet.ts';
+import { useFleet } from './fleet.ts';
 
 const fleet = useFleet();
 

@@ -37,6 +37,7 @@ async function describePod(api: Api, pod: Pod): Promise<string> {
 export async function describeBlockers(api: Api, claim: NodeClaim, node: string | undefined): Promise<string> {
   const all = node === undefined ? [] : ((await unless([403], cachedPodsOn(api, node))) ?? []);
   const pods = all.filter((pod) => !staysOnNode(pod) && !isFinished(pod));
+  pods.sort((a, b) => (podName(a) < podName(b) ? -1 : 1));
   const described = await Promise.all(pods.map(async (pod, index) => (index < 5 ? describePod(api, pod) : '')));
   const steps = ['Drained', 'VolumesDetached'];
   const step = claim.status?.conditions?.find(({ type, status }) => steps.includes(type) && status !== 'True');

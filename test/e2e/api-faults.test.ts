@@ -1,0 +1,131 @@
+import { writeFileSync } from 'node:fs';
+import { SECOND } from '@deadwood/state-machines';
+import { expect, test } from 'vitest';
+import { type Exchange, type Match, paths, until } from '../sandbox/index.ts';
+import { CLAIM_DELETION, useFleet } from './fleet.ts';
+
+const fleet = useFleet();
+
+const NODE_WATCH = { path: /nodes$/, watch: true };
+const PAUSE = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'deadwood-pause', namespace: 'default' } };
+
+async function behindProxy(...args: string[]) {
+  const machines = await fleet.filledPool('web', 4);
+  const proxy = await fleet.startProxy();
+  const controller = await fleet.launch({ via: proxy, args });
+  const silence = () => until('a watch to silence', () => proxy.silenceWatches(NODE_WATCH));
+  return { machines, proxy, controller, silence };
+}
+
+test.each(['in mid-stream', 'at connect'])('a 410 %s brings a new list, with all that was missed', async (when) => {
+  const { machines, proxy, controller, silence } = await behindProxy();
+  await silence();
+  await fleet.die(machines[0]);
+  await fleet.api.delete(paths.nodes(machines[1].node));
+  if (when === 'at connect') {
+    proxy.respond(NODE_WATCH, 410, { times: 2 });
+    proxy.cutWatches(NODE_WATCH);
+  } else proxy.expireWatches(NODE_WATCH);
+
+  await fleet.untilDeleted(machines[0]);
+  await expect.poll(() => controller.metric('deadwood_nodes', { state: 'Ready' })).toBe(2);
+  // The check at start-up, the first list, and one for each 410.
+  expect(proxy.find({ path: /nodes$/, watch: false }).length).toBeGreaterThanOrEqual(when === 'at connect' ? 4 : 3);
+});
+
+test('a silent stream is noticed, and a node that recovered behind it is kept', async () => {
+  const { machines, controller, silence } = await behindProxy('--watch-timeout', '2s');
+  const [recovers, dies] = machines;
+  await fleet.api.apply(PAUSE);
+  await fleet.die(recovers);
+  await fleet.untilHeld(recovers, 'Paused');
+
+  await silence();
+  await fleet.setReady(recovers.node, 'True');
+  await fleet.die(dies);
+  await fleet.api.delete(paths.configMaps('default', 'deadwood-pause'));
+
+  await fleet.untilDeleted(dies);
+  await fleet.untilSays(recovers, undefined);
+  expect(await fleet.isDeleted(recovers.claim)).toBe(false);
+  expect(controller.logs).toContainEqual(
+    expect.objectContaining({ msg: 'cannot watch', error: expect.stringContaining('no answer in 7s') }),
+  );
+});
+
+test('a throttled watch, grant, status and deletion each wait for Retry-After', async () => {
+  const { machines, proxy } = await behindProxy();
+  await until('the ledger', () => fleet.ledger());
+  const requests: Match[] = [
+    NODE_WATCH,
+    ({ body }: Exchange) => body?.data?.['ledger.json'].includes('forceAfter'),
+    { method: 'PATCH', path: `${machines[0].claim}/status` },
+    CLAIM_DELETION,
+  ];
+  const throttles = requests.map((match) => proxy.respond(match, 429, { times: 1, retryAfter: 1 }));
+  await until('a watch to cut', () => proxy.cutWatches(NODE_WATCH));
+  await fleet.die(machines[0]);
+  await fleet.untilDeleted(machines[0]);
+
+  for (const [index, match] of requests.entries()) {
+    const [[refused], all] = [throttles[index].hits, proxy.find(match)];
+    // A timer may fire a few milliseconds early by the wall clock. Without Retry-After the wait is 200 ms at most.
+    expect(all[all.indexOf(refused) + 1].time - refused.time, refused.path).toBeGreaterThan(0.95 * SECOND);
+  }
+});
+
+test('a rotated token is taken up as soon as the old one is refused', async () => {
+  const [machine] = await fleet.filledPool('web', 3);
+  const { token } = await fleet.createUser('rotated', [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }]);
+  const proxy = await fleet.startProxy();
+  const tokenFile = fleet.writeFile('token', fleet.token);
+  const controller = await fleet.start({ kubeconfig: fleet.kubeconfigFor({ tokenFile, server: proxy.server }) });
+
+  writeFileSync(tokenFile, `${token}\n`);
+  proxy.respond((exchange) => exchange.token === fleet.token, 401);
+  proxy.cutWatches();
+  await fleet.die(machine);
+  await fleet.untilDeleted(machine);
+  expect(proxy.find(CLAIM_DELETION).at(-1)!.token).toBe(token);
+  expect(await controller.metric('deadwood_api_errors_total', { code: '401' })).toBe(0);
+});
+
+test('even a brief loss of the API server starts the warm-up anew', async () => {
+  const { machines, proxy } = await behindProxy('--warm-up', '2s');
+  await fleet.die(machines[0]);
+  await fleet.untilDeleted(machines[0]);
+  await fleet.finalize(machines[0]);
+
+  const loss = proxy.dropRequest(NODE_WATCH, { times: 1 });
+  await until('a watch to cut', () => proxy.cutWatches(NODE_WATCH));
+  const lost = await loss.reached();
+  await fleet.die(machines[1]);
+  await fleet.untilDeleted(machines[1]);
+  expect(proxy.find(CLAIM_DELETION).at(-1)!.time - lost.time).toBeGreaterThanOrEqual(2 * SECOND);
+});
+
+test('after the API server restarts, nothing is deleted until the warm-up has passed', async () => {
+  const [returns, dead] = await fleet.filledPool('web', 4);
+  const proxy = await fleet.startProxy();
+  const attempts = proxy.respond(CLAIM_DELETION, 503);
+  await fleet.die(returns, dead);
+  const controller = await fleet.start({ kubeconfig: proxy.kubeconfig, args: ['--warm-up', '3s'] });
+  await attempts.reached();
+
+  await fleet.restartApiServer(async () => {
+    await until('the loss to be logged', () => controller.logs.some(({ msg }) => msg === 'cannot watch'));
+    proxy.dropRequest({});
+  });
+  await fleet.setReady(returns.node, 'True');
+  const reached = Date.now();
+  proxy.clearRules();
+
+  await fleet.untilDeleted(dead);
+  const reopened = ['/nodes', '/nodeclaims', '/nodepools', '/configmaps'].map(
+    (path) => proxy.find({ path, watch: true }).find(({ time, status }) => time >= reached && status === 200)!.time,
+  );
+  const [deletion] = proxy.find({ ...CLAIM_DELETION, path: dead.claim });
+  expect(deletion.time - Math.max(...reopened)).toBeGreaterThanOrEqual(3 * SECOND);
+  await fleet.untilSays(returns, undefined);
+  expect(await fleet.isDeleted(returns.claim)).toBe(false);
+});
