@@ -1,6 +1,6 @@
 /** Checks of what is installed: the CRDs, the controller and its rights, and Karpenter's own repair. */
 import { someOf } from '@deadwood/state-machines';
-import { find, forEachItem, hasStatus, unless, type Api } from '../kube/api.ts';
+import { find, hasStatus, list, unless, type Api } from '../kube/api.ts';
 import type { Crd, KubeObject, Lease } from '../kube/objects.ts';
 import { paths, withQuery } from '../kube/paths.ts';
 import { featuresOf, KARPENTER_CRDS, missingRights } from '../kube/rights.ts';
@@ -30,23 +30,22 @@ export interface Workload {
 }
 
 export async function readWorkloads(api: Api): Promise<Workload[] | undefined> {
-  const workloads: Workload[] = [];
-  const read = forEachItem<Deployment>(api, paths.deployments(), ({ metadata, spec: { template } }) => {
+  const deployments = await unless([403], list<Deployment>(api, paths.deployments()));
+  return deployments?.map(({ metadata, spec: { template } }) => {
     const words = template.spec.containers.flatMap(({ command = [], args = [], env = [] }) => [
       ...command,
       ...args,
       ...env.map(({ name, value }) => `${name}=${value}`),
     ]);
     const { namespace = '', name, labels } = metadata;
-    workloads.push({
+    return {
       namespace,
       name,
       app: labels?.['app.kubernetes.io/name'],
       account: template.spec.serviceAccountName ?? 'default',
       settings: words.join(' '),
-    });
+    };
   });
-  return (await unless([403], read)) === undefined ? undefined : workloads;
 }
 
 async function isServed(api: Api, collection: string): Promise<boolean> {

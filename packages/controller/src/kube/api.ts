@@ -17,6 +17,8 @@ export interface Request {
   /** It is neither sent nor waited for after this time. */
   notAfter?: number;
   signal?: AbortSignal;
+  /** For a list: its items may be given to this as they arrive, in place of the reply. */
+  onTrimmedItem?: (item: unknown) => void;
 }
 
 export interface Api {
@@ -82,14 +84,27 @@ export async function unless<Reply>(statuses: number[], reply: Promise<Reply>): 
 export const find = <Reply>(api: Api, path: string): Promise<Reply | undefined> =>
   unless([404], api.request<Reply>({ method: 'GET', path }));
 
-/** A page is parsed in one piece, so its size sets both the peak of memory and the longest stall. */
-const PAGE = 250;
+const PAGE = 500;
 
-/** Hands over each item as its page arrives. Returns the version to watch from. */
-export async function forEachItem<Item>(api: Api, path: string, take: (item: Item) => void): Promise<string> {
+/**
+ * Hands over each item as it arrives, and returns the version to watch from.
+ * Unless they are wanted `whole`, items lack the parts that no fact comes from, as do those of a watch.
+ */
+export async function forEachItem<Item>(
+  api: Api,
+  path: string,
+  take: (item: Item) => void,
+  whole = false,
+): Promise<string> {
+  const onTrimmedItem = whole ? undefined : (item: unknown) => take(item as Item);
   for (let token: string | undefined; ;) {
     const page = withQuery(path, { limit: PAGE, continue: token });
-    const { items, metadata } = await api.request<List<Item>>({ method: 'GET', path: page, timeout: 60 * SECOND });
+    const { items, metadata } = await api.request<List<Item>>({
+      method: 'GET',
+      path: page,
+      timeout: 60 * SECOND,
+      onTrimmedItem,
+    });
     for (const item of items) take(item);
     token = metadata.continue;
     if (!token) return metadata.resourceVersion ?? '';
@@ -98,7 +113,7 @@ export async function forEachItem<Item>(api: Api, path: string, take: (item: Ite
 
 export async function list<Item>(api: Api, path: string): Promise<Item[]> {
   const items: Item[] = [];
-  await forEachItem<Item>(api, path, (item) => items.push(item));
+  await forEachItem<Item>(api, path, (item) => items.push(item), true);
   return items;
 }
 

@@ -1,6 +1,8 @@
 /** HTTP to the API server. client-node's typed API would copy each object into classes, and its watch hides errors. */
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
+import { text as textOf } from 'node:stream/consumers';
+import { finished } from 'node:stream/promises';
 import { SECOND } from '@deadwood/state-machines';
 import { messageOf } from '../errors.ts';
 import { VERSION } from '../version.ts';
@@ -14,10 +16,10 @@ import {
   type WatchEvent,
 } from './api.ts';
 import { Credentials } from './credentials.ts';
+import { JsonStream } from './json-stream.ts';
 import type { ClusterOptions } from './kubeconfig.ts';
 
 const TIMEOUT = 10 * SECOND;
-const NEWLINE = 10;
 
 interface Status {
   code?: number;
@@ -36,11 +38,16 @@ function errorOf(code: number, status: Status, retryAfter?: string): ApiError {
   });
 }
 
-async function textOf(response: IncomingMessage): Promise<string> {
-  // Decoded as they come, the chunks die young. Joined as bytes, each page would be held twice.
-  let text = '';
-  for await (const chunk of response.setEncoding('utf8')) text += chunk as string;
-  return text;
+async function pour(response: IncomingMessage, stream: JsonStream, silence?: NodeJS.Timeout): Promise<void> {
+  response.on('data', (chunk: Buffer) => {
+    silence?.refresh();
+    try {
+      if (!response.destroyed) stream.write(chunk);
+    } catch (error) {
+      response.destroy(error as Error);
+    }
+  });
+  await finished(response);
 }
 
 async function refusal(response: IncomingMessage): Promise<ApiError> {
@@ -76,7 +83,12 @@ export class Client implements WatchApi {
   request<Reply>(request: Request): Promise<Reply> {
     const patience = Math.min(request.timeout ?? TIMEOUT, (request.notAfter ?? Infinity) - Date.now());
     if (patience <= 0) return Promise.reject(new ApiError(0, 'The request was too late to be sent'));
-    return this.#exchange(request, patience, async (response) => JSON.parse(await textOf(response)) as Reply);
+    return this.#exchange(request, patience, async (response) => {
+      if (!request.onTrimmedItem) return JSON.parse(await textOf(response)) as Reply;
+      const stream = new JsonStream({ shape: 'list', take: request.onTrimmedItem });
+      await pour(response, stream);
+      return stream.end() as Reply;
+    });
   }
 
   watch(watch: Watch): Promise<void> {
@@ -85,16 +97,12 @@ export class Client implements WatchApi {
       watch.silence,
       async (response, timer) => {
         watch.onOpen();
-        let rest: Buffer = Buffer.alloc(0);
-        for await (const chunk of response as AsyncIterable<Buffer>) {
-          timer.refresh();
-          rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
-          for (let end; (end = rest.indexOf(NEWLINE)) >= 0; rest = rest.subarray(end + 1)) {
-            const event = JSON.parse(rest.toString('utf8', 0, end)) as WatchEvent | { type: 'ERROR'; object: Status };
-            if (event.type === 'ERROR') throw errorOf(event.object.code ?? 500, event.object);
-            watch.onEvent(event);
-          }
-        }
+        const take = (object: unknown): void => {
+          const event = object as WatchEvent | { type: 'ERROR'; object: Status };
+          if (event.type === 'ERROR') throw errorOf(event.object.code ?? 500, event.object);
+          watch.onEvent(event);
+        };
+        await pour(response, new JsonStream({ shape: 'watch', take }), timer);
       },
     );
   }
