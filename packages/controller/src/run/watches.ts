@@ -79,8 +79,11 @@ export function startWatches(controller: Controller, options: WatchOptions): Wat
     const [before, resource] = [errors.get(kind), RESOURCES[kind]];
     // When the server is down every watch fails alike, which is worth one line.
     if (error && ![...errors.values()].includes(error)) log.error({ resource, error }, 'cannot watch');
-    if (kind === 'pods' && synced && !errors.has(kind))
+    if (kind === 'pods' && synced && !errors.has(kind)) {
+      // An unready pod has no state until it has been stepped.
+      controller.settle();
       log.info({ pods: controller.engine.reap.states.size }, 'synced pods');
+    }
     if (error ?? (current === true || (synced && !errors.has(kind)))) errors.set(kind, error);
     if (before && current && ![...errors.values()].includes(before)) log.info({ resource }, 'watching again');
   }
