@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.toolchain/env/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 # Make looks a bare command up in the PATH that it started with, unless a shell runs it.
 SHELL := /usr/bin/env sh
 
-.PHONY: interop bench help demo test build lint format generate toolchain simulate
+.PHONY: interop bench help demo test build package lint format generate toolchain simulate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile
@@ -28,6 +28,9 @@ simulate: toolchain ## Run the controller through seeded faults (SEEDS=1000 FROM
 
 build: toolchain ## Build bin/deadwood
 	@node scripts/build.ts
+
+package: build ## Pack deadwood-VERSION.tgz for npm (into DEST, by default here)
+	@npm pack --ignore-scripts --loglevel=error --pack-destination '$(or $(DEST),.)'
 
 lint: toolchain ## Check formatting, lint all code and check the source's types
 	prettier --check --log-level warn .

@@ -10,4 +10,7 @@ if [ ! -x "$node" ]; then
     *) echo "deadwood needs Node 24 or later, but PATH has ${version:-none}." >&2; exit 1 ;;
   esac
 fi
+# For the package's `prepare` script, which runs before there is a bundle.
+[ "$1" = --check-node ] && exit 0
+# The checkout, the package and the image all start here, so this is the one place for Node's flags.
 exec "$node" --max-semi-space-size=4 "$home/dist/deadwood.cjs" "$@"
