@@ -1,7 +1,11 @@
 import { fieldPatch } from '@deadwood/controller/act/field-patch';
 import { RIGHTS } from '@deadwood/controller/kube/rights';
+import { VERSION } from '@deadwood/controller/version';
 import { stringify } from 'yaml';
 import { CRDS } from './crds.ts';
+import { DASHBOARD } from './dashboard.ts';
+import { renderChart } from './render.ts';
+import { VALUES_SCHEMA } from './values-schema.ts';
 
 const yaml = (object: object): string =>
   `# Made by \`make generate\`. Do not edit.\n${stringify(object, { aliasDuplicateObjects: false, lineWidth: 0, version: '1.1' })}`;
@@ -16,12 +20,30 @@ function rules(): object {
   return scopes;
 }
 
-/** The text of each generated file, by its path in this folder. */
-export function generatedFiles(): Record<string, string> {
-  return {
-    ...Object.fromEntries(Object.entries(CRDS).map(([plural, crd]) => [`chart/crds/${plural}.yaml`, yaml(crd)])),
-    'chart/files/rights.yaml': yaml(rules()),
-    'field/nodepools.json': json(fieldPatch('NodePool')),
-    'field/nodeclaims.json': json(fieldPatch('NodeClaim')),
-  };
+const CHART = {
+  apiVersion: 'v2',
+  name: 'deadwood',
+  description: 'Node repair for Karpenter',
+  version: VERSION,
+  appVersion: VERSION,
+  // For the spread of the replicas and their budget.
+  kubeVersion: '>=1.27.0-0',
+};
+
+const NAMESPACE = {
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  metadata: { name: 'deadwood', labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } },
+};
+
+/** Each generated file's path in this folder, and its text. Lazy, as the last is made from those before it. */
+export function* generatedFiles(): Generator<[string, string]> {
+  for (const [plural, crd] of Object.entries(CRDS)) yield [`chart/crds/${plural}.yaml`, yaml(crd)];
+  yield ['chart/Chart.yaml', yaml(CHART)];
+  yield ['chart/values.schema.json', json(VALUES_SCHEMA)];
+  yield ['chart/files/rights.yaml', yaml(rules())];
+  yield ['chart/files/dashboard.json', json(DASHBOARD)];
+  yield ['field/nodepools.json', json(fieldPatch('NodePool'))];
+  yield ['field/nodeclaims.json', json(fieldPatch('NodeClaim'))];
+  yield ['install.yaml', yaml(NAMESPACE) + renderChart(NAMESPACE.metadata.name, {}, ['--include-crds'])];
 }

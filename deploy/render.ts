@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
+import { parseAllDocuments } from 'yaml';
 
 export const CHART = join(import.meta.dirname, 'chart');
 
@@ -12,4 +13,8 @@ export function renderChart(namespace: string, values: object = {}, flags: strin
     encoding: 'utf8',
     stdio: 'pipe',
   });
+}
+
+export function objectsIn(yaml: string): { kind: string }[] {
+  return parseAllDocuments(yaml).flatMap((document) => (document.toJS() as { kind: string } | null) ?? []);
 }

@@ -1,5 +1,7 @@
+# Made by `make generate`. Do not edit.
 apiVersion: v2
 name: deadwood
 description: Node repair for Karpenter
 version: 0.1.0
 appVersion: 0.1.0
+kubeVersion: ">=1.27.0-0"

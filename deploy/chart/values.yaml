@@ -1,4 +1,67 @@
+# No image is published: build and push one (docs/install.md), and name it here.
+image:
+  repository: deadwood
+  # Empty for the chart's appVersion.
+  tag: ''
+  # Wins over the tag.
+  digest: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Writes nothing, with read-only rights. It elects no leader, so one replica runs.
 dryRun: false
-pods: true
+# For pools that no RepairPolicy covers: Enforce, DryRun or Paused.
+defaultMode: Enforce
+
+# False switches the feature off and withholds its rights. Reaping needs pods too.
 drain: true
 reap: true
+pods: true
+
+# Adds unreachableTimeout to Karpenter's CRDs before each install and upgrade, under an account of its own.
+installField: false
+
+logLevel: info
+# The visualizer has no login, so by default only kubectl port-forward reaches it. 'off' switches it off.
+uiAddress: 127.0.0.1:8081
+metricsPort: 8080
+extraArgs: []
+extraEnv: []
+
+# These two need the Prometheus Operator's CRDs. The labels are those that your Prometheus selects.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+# A ConfigMap for Grafana's sidecar.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: '1'
+
+replicas: 2
+resources:
+  requests:
+    cpu: 50m
+    memory: 192Mi
+  limits:
+    memory: 512Mi
+priorityClassName: system-cluster-critical
+podAnnotations: {}
+podLabels: {}
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations:
+  - key: CriticalAddonsOnly
+    operator: Exists
+# Deadwood should not depend on the nodes that it repairs.
+affinity:
+  nodeAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      nodeSelectorTerms:
+        - matchExpressions:
+            - key: karpenter.sh/nodepool
+              operator: DoesNotExist

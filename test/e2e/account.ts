@@ -1,11 +1,8 @@
 // The end-to-end suite runs the controller with the chart's rights and no more, so that a missing one fails a test.
 import { Client } from '@deadwood/controller/kube/client';
 import { missingRights, RIGHTS } from '@deadwood/controller/kube/rights';
-import { renderChart } from '@deadwood/deploy/render';
-import { parseAllDocuments } from 'yaml';
+import { objectsIn, renderChart } from '@deadwood/deploy/render';
 import { type Sandbox, until } from '../sandbox/index.ts';
-
-export const objectsIn = (yaml: string): any[] => parseAllDocuments(yaml).flatMap((document) => document.toJS() ?? []);
 
 /** Resolves once the API server's authorizer has seen the roles of the chart's account. */
 export async function rightsInForce({ kubeconfig }: Sandbox, namespace: string, home = namespace) {

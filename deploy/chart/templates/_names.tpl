@@ -10,3 +10,14 @@ app.kubernetes.io/name: deadwood
 {{ include "deadwood.selector" . }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 {{- end }}
+
+{{/* Takes the root context and any more labels. */}}
+{{- define "deadwood.metadata" -}}
+{{- $root := first . -}}
+name: deadwood
+namespace: {{ $root.Release.Namespace | quote }}
+labels: {{- include "deadwood.labels" $root | nindent 2 }}
+{{- range compact (rest .) }}
+{{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}

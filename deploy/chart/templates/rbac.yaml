@@ -5,10 +5,7 @@
 {{- $_ := set $on "reap" (and $writes .Values.pods .Values.reap) }}
 apiVersion: v1
 kind: ServiceAccount
-metadata:
-  name: deadwood
-  namespace: {{ .Release.Namespace | quote }}
-  labels: {{- include "deadwood.labels" . | nindent 4 }}
+metadata: {{- include "deadwood.metadata" (list .) | nindent 2 }}
 {{- range $scope, $features := .Files.Get "files/rights.yaml" | fromYaml }}
 {{- $namespace := get (dict "own" $.Release.Namespace "kube-node-lease" $scope) $scope }}
 {{- $kind := ternary "ClusterRole" "Role" (empty $namespace) }}

@@ -1,0 +1,85 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { featuresOf, RIGHTS } from '@deadwood/controller/kube/rights';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { CHART, objectsIn, renderChart } from './render.ts';
+
+function render(values: object = {}) {
+  const objects = objectsIn(renderChart('ops', values));
+  const one = (wanted: string) => objects.find(({ kind }) => kind === wanted) as any;
+  return { objects: objects as any[], one, container: one('Deployment').spec.template.spec.containers[0] };
+}
+const chartFile = (name: string) => readFileSync(join(CHART, name), 'utf8');
+
+test.each([
+  [{}, []],
+  [{ drain: false }, ['--no-drain']],
+  [{ reap: false }, ['--no-reap']],
+  [{ pods: false }, ['--no-pods']],
+  [{ dryRun: true }, ['--dry-run']],
+])('the values %j give the flags %j, and just the rights that those need', (values, flags) => {
+  const { objects, container } = render(values);
+  expect(container.args.filter((arg: string) => /^--(no-|dry-run)/.test(arg))).toEqual(flags);
+
+  const features = featuresOf({ dryRun: false, leaderElect: true, pods: true, drain: true, reap: true, ...values });
+  const needed = RIGHTS.filter(({ feature }) => features.includes(feature)).map(
+    ({ scope, group, resources, names, verbs }) => [scope === 'own' ? 'ops' : scope, [group], resources, names, verbs],
+  );
+  const granted = objects.flatMap(({ metadata, rules = [] }) =>
+    rules.map((rule: any) => [metadata.namespace, rule.apiGroups, rule.resources, rule.resourceNames, rule.verbs]),
+  );
+  const lines = (rights: unknown[]) => rights.map((right) => JSON.stringify(right)).sort();
+  expect(lines(granted)).toEqual(lines(needed));
+});
+
+test.each([
+  [{ dryrun: true }, 'dryrun'],
+  [{ dryRun: 'false' }, 'dryRun'],
+  [{ drain: null }, 'drain'],
+  [{ defaultMode: 'Off' }, 'defaultMode'],
+  [{ image: { digest: 'latest' } }, 'digest'],
+])('the values %j are refused by name', (values, key) => {
+  expect(() => renderChart('ops', values)).toThrow(new RegExp(`schema[^]*${key}`));
+});
+
+test('a dry run has one replica, since none would stand by', () => {
+  expect(render({ dryRun: true }).one('Deployment').spec.replicas).toBe(1);
+});
+
+test('the image, the mode and the placement follow the values, and no label breaks the selector', () => {
+  const digest = `sha256:${'a'.repeat(64)}`;
+  const { one, container } = render({
+    image: { repository: 'registry.example/deadwood', tag: 'ignored', digest },
+    defaultMode: 'DryRun',
+    affinity: null,
+    podLabels: { team: 'infra', 'app.kubernetes.io/name': 'other' },
+  });
+  expect(container.image).toBe(`registry.example/deadwood@${digest}`);
+  expect(container.args).toContain('--default-mode=DryRun');
+  const { metadata, spec } = one('Deployment').spec.template;
+  expect(spec.affinity).toBeUndefined();
+  expect(metadata.labels).toMatchObject({ team: 'infra', ...one('PodDisruptionBudget').spec.selector.matchLabels });
+});
+
+test('the root is read-only, which the restricted level does not ask for', () => {
+  expect(render().container.securityContext.readOnlyRootFilesystem).toBe(true);
+});
+
+test('monitoring objects carry the rules and the dashboard unchanged, and neither the pause nor the ledger is rendered', () => {
+  const on = { enabled: true, labels: { release: 'prometheus' } };
+  const { objects, one } = render({ serviceMonitor: on, prometheusRule: on, dashboard: on, installField: true });
+
+  expect(one('PrometheusRule').spec).toEqual(parse(chartFile('files/alerts.yaml')));
+  expect(one('ConfigMap').data['deadwood.json']).toBe(chartFile('files/dashboard.json'));
+  const { metadata, spec } = one('ServiceMonitor');
+  expect(metadata.labels).toMatchObject(on.labels);
+  expect(one('Service').metadata.labels).toMatchObject(spec.selector.matchLabels);
+  expect(spec.endpoints).toMatchObject([{ port: one('Service').spec.ports[0].name, honorLabels: true }]);
+  expect(objects.filter(({ metadata }) => /pause|ledger/.test(metadata.name))).toEqual([]);
+});
+
+test('the manual lists every value', () => {
+  const manual = readFileSync(join(CHART, '../../docs/install.md'), 'utf8');
+  expect(Object.keys(parse(chartFile('values.yaml'))).filter((key) => !manual.includes(`\`${key}`))).toEqual([]);
+});

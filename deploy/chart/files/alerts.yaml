@@ -1,0 +1,99 @@
+# A Prometheus rule file, and the spec of the chart's PrometheusRule. docs/monitoring.md has each runbook in full.
+groups:
+  - name: deadwood
+    rules:
+      - alert: DeadwoodNoLeader
+        expr: absent(deadwood_leader == 1)
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica of Deadwood acts, so no node is repaired.
+          runbook: >-
+            Run deadwood doctor. See whether the pods are Pending, crashing or not scraped, and look for "cannot use the
+            Lease" in their logs.
+
+      - alert: DeadwoodWatchStale
+        expr: min by (resource) (deadwood_watch_current) == 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Deadwood's watch of {{ $labels.resource }} is not current.
+          runbook: >-
+            Look for "cannot watch" in the logs. For a 403, deadwood doctor names the missing right. Otherwise check the
+            API server and the network to it. Repairs or reaping go on by themselves once the watch is back.
+
+      # Not by reason: a node that passes from one hold to another is still waiting.
+      - alert: DeadwoodLongHold
+        expr: sum by (nodepool) (deadwood_repairs_held{reason!~"Paused|DoNotRepair|Frozen"}) > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: Overdue nodes in NodePool {{ $labels.nodepool }} have been held for 30 minutes.
+          runbook: >-
+            deadwood plan lists the holds, and deadwood explain NODE says what would lift one. Mend the shared cause
+            first. To override a hold for one node, run deadwood replace NODE.
+
+      - alert: DeadwoodTerminationStalled
+        expr: sum by (nodepool) (deadwood_nodeclaims{state="Terminating.Stalled"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A deleted NodeClaim in NodePool {{ $labels.nodepool }} does not go away.
+          runbook: >-
+            The Event TerminationStalled names the pods, budgets and finalizers in the way. Remove those blockers, and
+            check that Karpenter runs. Take a finalizer off only once the instance is gone.
+
+      - alert: DeadwoodDrainStalled
+        expr: sum by (nodepool) (deadwood_nodes{state="Degraded.Stalled"}) > 0
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: A drain in NodePool {{ $labels.nodepool }} has stalled, and no other starts there.
+          runbook: >-
+            The Event DrainStalled names the pods. Move them or relax their budget, or run deadwood replace NODE.
+
+      # The hold comes and goes with each new node, so this looks back.
+      - alert: DeadwoodRepairLoop
+        expr: max by (nodepool) (max_over_time(deadwood_repairs_held{reason="RepairLoop"}[30m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: New nodes in NodePool {{ $labels.nodepool }} keep failing.
+          runbook: >-
+            The Event RepairHeld names the image and the workloads that they shared. Roll back what changed. To keep a
+            failed node for study, run deadwood pause --nodepool {{ $labels.nodepool }}.
+
+      - alert: DeadwoodFieldErased
+        expr: sum by (nodepool) (deadwood_field_missing_from_crd) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: unreachableTimeout was erased from NodePool {{ $labels.nodepool }}; the remembered value is in use.
+          runbook: >-
+            Karpenter's CRDs were replaced. Run deadwood install-field, then apply the NodePool again.
+
+      - alert: DeadwoodPauseForgotten
+        expr: max by (nodepool) (deadwood_paused) > 0
+        for: 4h
+        labels: { severity: warning }
+        annotations:
+          summary: Deadwood has been paused for 4 hours in {{ or $labels.nodepool "every pool" }}.
+          runbook: >-
+            Ask whether the pause is still wanted. deadwood plan shows what waits; then run deadwood resume.
+
+      - alert: DeadwoodLedgerUnusable
+        expr: max(deadwood_ledger_unusable) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: Deadwood cannot read its ledger, so every repair is held.
+          runbook: >-
+            After a downgrade, upgrade again. Otherwise restore or delete the ConfigMap deadwood-ledger.
+
+      - alert: DeadwoodInvalidConfiguration
+        expr: max(deadwood_invalid_configurations) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: Deadwood refused a timeout or a policy, and does not act on what it covers.
+          runbook: >-
+            deadwood doctor names each value, and shows a right one.

@@ -1,0 +1,52 @@
+/** The chart's values. Unknown keys are refused: a mistyped `dryRun` must not install a controller that deletes. */
+import { LOG_LEVELS } from '@deadwood/controller/report/log';
+import { MODES } from '@deadwood/state-machines';
+import { z } from 'zod';
+
+const anyObject = z.looseObject({});
+const labels = z.record(z.string(), z.string());
+const optionalObject = z.strictObject({ enabled: z.boolean(), labels: labels.optional() });
+
+// Helm drops a key that is set to null, which is how a default is taken away.
+const placement = z
+  .object({
+    resources: anyObject,
+    priorityClassName: z.string(),
+    podAnnotations: labels,
+    podLabels: labels,
+    nodeSelector: labels,
+    tolerations: z.array(anyObject),
+    affinity: anyObject,
+  })
+  .partial();
+
+const values = z.strictObject({
+  image: z.strictObject({
+    repository: z.string().regex(/^\S+$/),
+    tag: z.string(),
+    digest: z.string().regex(/^(sha256:[0-9a-f]{64})?$/),
+    pullPolicy: z.enum(['Always', 'IfNotPresent', 'Never']),
+  }),
+  imagePullSecrets: z.array(z.strictObject({ name: z.string() })),
+  dryRun: z.boolean(),
+  defaultMode: z.enum(MODES),
+  drain: z.boolean(),
+  reap: z.boolean(),
+  pods: z.boolean(),
+  installField: z.boolean(),
+  logLevel: z.enum(LOG_LEVELS),
+  uiAddress: z.string().regex(/^(off|\S*:[0-9]{1,5})$/),
+  metricsPort: z.int().min(1024).max(65_535),
+  extraArgs: z.array(z.string()),
+  extraEnv: z.array(z.looseObject({ name: z.string() })),
+  serviceMonitor: optionalObject.extend({ interval: z.string().regex(/^[0-9]+[sm]$/) }),
+  prometheusRule: optionalObject,
+  dashboard: optionalObject,
+  replicas: z.int().min(0).max(10),
+  ...placement.shape,
+  // Helm gives these to a chart that is another's dependency.
+  global: anyObject.optional(),
+  enabled: z.boolean().optional(),
+});
+
+export const VALUES_SCHEMA: object = z.toJSONSchema(values, { target: 'draft-7' });
