@@ -48,7 +48,7 @@ beforeAll(async () => {
   for (const name of ['system-1', 'system-2']) {
     await sandbox.api.create(paths.nodes(), machineObjects({ name, labels: linux }).node);
   }
-  // The scheduler would favour these, for their zone.
+  // In another zone, so that without the affinity the spread would put a replica here.
   await sandbox.addPool({ name: 'web' });
   for (const name of ['dead', 'faulty', 'fine-1', 'fine-2']) {
     await sandbox.addMachine({ name, pool: 'web', zone: 'zone-b', labels: linux, since: HOUR_AGO });
