@@ -131,6 +131,13 @@ test("the Deployment's own container passes its probes, and repairs, drains and 
   await container.kill('SIGTERM');
 });
 
+test('plan works inside the container, with its rights', async () => {
+  const [pod] = await podsOf('deadwood');
+  const container = await startContainer(sandbox, pod, ['deadwood', 'plan', '--namespace', NAMESPACE]);
+  expect(await container.exited, container.output()).toBe(0);
+  expect(container.output()).toContain('faulty');
+});
+
 test('an upgrade takes rights away with their features, and leaves the pause alone', async () => {
   await sandbox.kubectl('-n', NAMESPACE, 'create', 'configmap', 'deadwood-pause', '--from-literal=all=true');
   await helm('upgrade', { ...values, drain: false, reap: false });
