@@ -15,8 +15,10 @@ import type { RepairPolicy } from '../policy.ts';
 import { readySince, runClocks, skipsTransition, symptomsOf } from './clock.ts';
 import { assess, conditionRules } from './fault.ts';
 import { draftLedger } from './grants.ts';
+import { heartbeatAfter } from './heartbeat.ts';
 import { link, linked, unlink } from './links.ts';
 import { liftOutages } from './outages.ts';
+import { recall } from './recall.ts';
 import { stepClaim } from './step-claim.ts';
 import { decide, retally, tallyOf } from './step-node.ts';
 import { explainMissing, rememberField } from './timeout.ts';
@@ -161,20 +163,7 @@ export class RepairEngine {
       if (!same(before.grants[uid], ledger.grants[uid]) || !same(before.drains[uid], ledger.drains[uid]))
         this.#touchClaim(uid);
     }
-    for (const uid of world.workloads.keys()) if (!(uid in ledger.grants)) world.workloads.delete(uid);
-    // What we have seen for ourselves is newer than what the ledger recalls.
-    for (const [scope, liftedAt] of Object.entries(ledger.outages)) {
-      const known = world.outages.get(scope);
-      const isNews = before.outages[scope] !== liftedAt;
-      if (isNews && (known === undefined || (known !== null && (liftedAt ?? 0) > known)))
-        world.outages.set(scope, liftedAt);
-    }
-    for (const [uid, memory] of Object.entries(ledger.fields)) {
-      if (!same(before.fields[uid], memory) && (memory.erased || !world.fields.has(uid))) world.fields.set(uid, memory);
-      const claim = world.claimsByUid.get(uid);
-      if (claim) rememberField(world, claim.facts);
-    }
-    for (const pool of world.pools.values()) rememberField(world, pool);
+    recall(world, before);
   }
 
   observeStale(why: string | undefined): void {
@@ -190,15 +179,7 @@ export class RepairEngine {
   observeHeartbeat(name: string, lease: HeartbeatFacts | undefined, now: number): void {
     const node = this.world.nodes.get(name);
     if (!node) return;
-    const { heartbeat: before, facts } = node;
-    node.heartbeat = lease && { renewedAt: lease.renewedAt };
-    if (lease && node.heartbeat && facts.ready?.status === 'Unknown') {
-      // The node's clock may be wrong, so after the first read only a change counts as a renewal.
-      const renewed = before ? before.renewedAt !== lease.renewedAt : lease.renewedAt > (facts.ready.since ?? 0);
-      const expiry = before && lease.renewedAt <= (facts.ready.since ?? 0) ? now : Math.min(lease.renewedAt, now);
-      const freshUntil = renewed ? expiry + lease.duration : (before?.freshUntil ?? 0);
-      if (freshUntil > now) node.heartbeat.freshUntil = freshUntil;
-    }
+    node.heartbeat = lease && heartbeatAfter(node, lease, now);
     this.#nodes.add(node);
   }
 

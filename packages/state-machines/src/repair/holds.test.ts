@@ -39,6 +39,22 @@ it.each(HOLD_REASONS)('%s keeps an overdue node for as long as its cause lasts',
   expect(cluster.verdict('n0')).toBe(lasts ? 'NotReady.Replacing' : reason);
 });
 
+it('keeps HeartbeatFresh while the Lease changes from read to read, and no longer', () => {
+  const cluster = fleet();
+  const read = (renewedAt: number) =>
+    cluster.change(() => cluster.repair.observeHeartbeat('n0', { renewedAt, duration: MINUTE }, cluster.now));
+  cluster.node('n0', failing);
+  cluster.wait(HOUR);
+  // The node's clock is a day ahead.
+  for (const renewedAt of [T0 + 24 * HOUR, T0 + 25 * HOUR]) {
+    read(renewedAt);
+    expect(cluster.verdict('n0')).toBe('HeartbeatFresh');
+    cluster.wait(MINUTE);
+  }
+  read(T0 + 25 * HOUR);
+  expect(cluster.entry('n0').hold).toBeUndefined();
+});
+
 it('names the first hold that fits', () => {
   const cluster = fleet({ mode: 'Paused' });
   cluster.node('n0', { ...dead, veto: { by: 'veto', until: { value: NEVER } } });

@@ -1,0 +1,23 @@
+import { same } from '../facts.ts';
+import type { Ledger } from '../ledger.ts';
+import { rememberField } from './timeout.ts';
+import type { World } from './world.ts';
+
+/** Brings the world's own memories in line with a ledger that has just replaced `before`. */
+export function recall(world: World, before: Ledger): void {
+  const { ledger } = world;
+  for (const uid of world.workloads.keys()) if (!(uid in ledger.grants)) world.workloads.delete(uid);
+  // What we have seen for ourselves is newer than what the ledger recalls.
+  for (const [scope, liftedAt] of Object.entries(ledger.outages)) {
+    const known = world.outages.get(scope);
+    const isNews = before.outages[scope] !== liftedAt;
+    if (isNews && (known === undefined || (known !== null && (liftedAt ?? 0) > known)))
+      world.outages.set(scope, liftedAt);
+  }
+  for (const [uid, memory] of Object.entries(ledger.fields)) {
+    if (!same(before.fields[uid], memory) && (memory.erased || !world.fields.has(uid))) world.fields.set(uid, memory);
+    const claim = world.claimsByUid.get(uid);
+    if (claim) rememberField(world, claim.facts);
+  }
+  for (const pool of world.pools.values()) rememberField(world, pool);
+}
