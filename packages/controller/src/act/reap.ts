@@ -1,7 +1,7 @@
 /** Carries out what a pod's state demands. */
 import { formatDuration, podKey, SECOND, type PodEntry } from '@deadwood/state-machines';
 import { evict } from '../drain/evict.ts';
-import { find, type Api } from '../kube/api.ts';
+import { find, hasStatus, type Api } from '../kube/api.ts';
 import type { Pod } from '../kube/objects.ts';
 import { paths } from '../kube/paths.ts';
 import { LEDGER, MAX_UNREADY, PAUSE } from '../names.ts';
@@ -59,6 +59,13 @@ function story({ time }: Context, entry: PodEntry, pod: Pod): { fields: object; 
   };
 }
 
+/** A request whose reply was lost may have landed, and a pod that is going gets no second try to tell of it. */
+async function hasLanded(api: Api, { metadata }: Pod, error: unknown): Promise<boolean> {
+  if (!hasStatus(error, 0, 504)) return false;
+  const pod = await find<Pod>(api, paths.pods(metadata.namespace, metadata.name));
+  return pod?.metadata.uid !== metadata.uid || pod?.metadata.deletionTimestamp !== undefined;
+}
+
 async function reap(context: Context, entry: PodEntry): Promise<void> {
   const { api, engine, log, time, counters } = context;
   const notAfter = time.now() + CHECK_LASTS;
@@ -72,8 +79,8 @@ async function reap(context: Context, entry: PodEntry): Promise<void> {
     lane: 'eviction',
     notAfter,
   });
-  if (reply.kind === 'retry') throw reply.error;
-  if (reply.kind === 'accepted') {
+  if (reply.kind === 'retry' && !(await hasLanded(api, pod, reply.error))) throw reply.error;
+  if (reply.kind === 'accepted' || reply.kind === 'retry') {
     if (engine.reap.unready.has(facts.uid)) engine.reap.observePod(facts.uid, { ...facts, deleting: true }, time.now());
     log.warn({ ...fields, method: policy.method }, 'reaped the pod');
     counters.reaped(facts.namespace, policy.name);

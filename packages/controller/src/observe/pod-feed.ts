@@ -30,12 +30,12 @@ export function podSink(engine: ReapEngine, time: Pick<Time, 'now'>, hooks: PodH
         evicted.add(uid);
         if (synced) hooks.onEviction?.(pod, eviction);
       }
-      if (deleted) forget(uid);
-      else engine.observePod(uid, podFacts(pod), time.now());
+      if (!deleted) engine.observePod(uid, podFacts(pod), time.now());
     } catch (error) {
       hooks.onOdd('pods', podName(pod), error);
-      forget(uid);
+      engine.observePod(uid, undefined, time.now());
     }
+    if (deleted) forget(uid);
     hooks.onChange();
     return uid;
   }
@@ -43,7 +43,7 @@ export function podSink(engine: ReapEngine, time: Pick<Time, 'now'>, hooks: PodH
   return {
     watched: take,
     relist() {
-      const unseen = new Set(engine.states.keys());
+      const unseen = new Set([...engine.states.keys(), ...evicted]);
       return {
         take: (pod) => unseen.delete(take(pod, false)),
         end() {
