@@ -1,7 +1,9 @@
 import { Command, CommanderError } from 'commander';
 import { Failure } from '../errors.ts';
 import { VERSION } from '../version.ts';
+import { addCleanup } from './cleanup.ts';
 import { addDoctor } from './doctor.ts';
+import { addDrain } from './drain.ts';
 import { addExplain } from './explain.ts';
 import { addGraph } from './graph.ts';
 import { addInstallField } from './install-field.ts';
@@ -22,6 +24,8 @@ addGraph(program);
 addInstallField(program);
 addPause(program);
 addReplace(program);
+addDrain(program);
+addCleanup(program);
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;

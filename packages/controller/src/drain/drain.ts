@@ -1,4 +1,5 @@
 /** Empties one node. It keeps nothing but retry times, so a drain that is started again carries on. */
+import { setMaxListeners } from 'node:events';
 import { SECOND, someOf } from '@deadwood/state-machines';
 import { cachedPodsOn, staysOnNode } from '../act/blockers.ts';
 import { messageOf } from '../errors.ts';
@@ -26,7 +27,7 @@ export interface DrainOptions {
   node: string;
   deadline: number;
   signal: AbortSignal;
-  objection(pod: Pod): Objection | undefined;
+  objection: (pod: Pod) => Objection | undefined;
   gracePeriodSeconds?: number;
   lookEvery: number;
   /** Hears of the pods that are left, after each look. */
@@ -44,6 +45,17 @@ interface Attempts {
 
 export const describe = ({ name, state, why }: PodProgress): string => `${name} (${why ?? state})`;
 
+export const blockedFirst = (pods: PodProgress[]): PodProgress[] =>
+  pods.toSorted((a, b) => Number(b.state === 'blocked') - Number(a.state === 'blocked'));
+
+export function refusalOf(pods: Pod[], objectionTo: DrainOptions['objection']): string | undefined {
+  const refusals = pods.flatMap((pod) => {
+    const objection = pod.metadata.deletionTimestamp ? undefined : objectionTo(pod);
+    return objection && 'refuse' in objection ? [`${podName(pod)} (${objection.refuse})`] : [];
+  });
+  return refusals.length > 0 ? `Will not evict ${someOf(refusals, 10)}.` : undefined;
+}
+
 /** The cache may be behind, so an empty node is confirmed from etcd. */
 export async function podsToMove(api: Api, node: string, notAfter?: number, signal?: AbortSignal): Promise<Pod[]> {
   const pods = (await cachedPodsOn(api, node, notAfter, signal)).filter((pod) => !staysOnNode(pod));
@@ -56,6 +68,8 @@ export async function drain(options: DrainOptions): Promise<DrainOutcome> {
   const { api, time, node, deadline, gracePeriodSeconds, lookEvery } = options;
   const over = new AbortController();
   const signal = AbortSignal.any([options.signal, over.signal]);
+  // Every request in flight listens to it.
+  setMaxListeners(0, signal);
   let attempts = new Map<string, Attempts>();
   let failure: string | undefined;
 
@@ -81,17 +95,13 @@ export async function drain(options: DrainOptions): Promise<DrainOutcome> {
   }
 
   function look(pods: Pod[]): void {
-    const objections = pods.map((pod) => (pod.metadata.deletionTimestamp ? undefined : options.objection(pod)));
-    const refusals = pods.flatMap((pod, index) => {
-      const objection = objections[index];
-      return objection && 'refuse' in objection ? [`${podName(pod)} (${objection.refuse})`] : [];
-    });
-    if (refusals.length > 0) return void (failure = `These pods would be lost: ${someOf(refusals, 10)}.`);
+    failure = refusalOf(pods, options.objection);
+    if (failure) return;
 
     const before = attempts;
     attempts = new Map();
-    pods.forEach((pod, index) => {
-      const [{ uid = '', deletionTimestamp, finalizers }, objection] = [pod.metadata, objections[index]];
+    for (const pod of pods) {
+      const [{ uid = '', deletionTimestamp, finalizers }, objection] = [pod.metadata, options.objection(pod)];
       const base = { name: podName(pod), uid };
       const record = before.get(uid) ?? { progress: { ...base, state: 'evicting' }, failures: 0, nextAt: 0 };
       attempts.set(uid, record);
@@ -103,7 +113,7 @@ export async function drain(options: DrainOptions): Promise<DrainOutcome> {
         };
       else if (objection && 'wait' in objection) record.progress = { ...base, state: 'blocked', why: objection.wait };
       else if (time.now() >= record.nextAt) void attempt(pod, record);
-    });
+    }
   }
 
   const left = (): PodProgress[] => [...attempts.values()].map(({ progress }) => progress);
@@ -113,11 +123,14 @@ export async function drain(options: DrainOptions): Promise<DrainOutcome> {
       let wait = lookEvery;
       try {
         const pods = await podsToMove(api, node, deadline, signal);
-        listFailures = 0;
-        if (!signal.aborted) look(pods);
+        [listFailures, listError] = [0, ''];
+        if (signal.aborted) break;
+        look(pods);
         options.onProgress?.(left());
         if (pods.length === 0) return { kind: 'emptied' };
       } catch (error) {
+        // A look that the deadline cut short says nothing of the server, unless it was the only one.
+        if (signal.aborted || (time.now() >= deadline && attempts.size > 0)) break;
         listError = `Its pods cannot be listed: ${messageOf(error)}`;
         if (hasStatus(error, 400, 401, 403)) failure = listError;
         wait = backOff(++listFailures, error, lookEvery, 4 * SECOND);
@@ -129,9 +142,6 @@ export async function drain(options: DrainOptions): Promise<DrainOutcome> {
   }
   if (failure) return { kind: 'failed', why: failure };
   if (options.signal.aborted) return { kind: 'interrupted' };
-  const pods = left().sort((a, b) => Number(b.state === 'blocked') - Number(a.state === 'blocked'));
-  return {
-    kind: 'timedOut',
-    why: `Time is up. ${pods.length > 0 ? `Pods left: ${someOf(pods.map(describe), 10)}.` : listError}`.trim(),
-  };
+  const pods = someOf(blockedFirst(left()).map(describe), 10);
+  return { kind: 'timedOut', why: ['Time is up.', pods && `Pods left: ${pods}.`, listError].filter(Boolean).join(' ') };
 }

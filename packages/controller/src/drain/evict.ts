@@ -12,6 +12,9 @@ export type Reply =
   | { kind: 'retry'; error: unknown }
   | { kind: 'fatal'; why: string; severalBudgets?: boolean };
 
+export const isRecoverable = (error: unknown): boolean =>
+  error instanceof ApiError && ([0, 408, 409, 429].includes(error.status) || error.status >= 500);
+
 export function classify(error: unknown): Reply {
   if (!(error instanceof ApiError)) return { kind: 'fatal', why: messageOf(error) };
   const { status, message, details } = error;
@@ -32,7 +35,7 @@ export function classify(error: unknown): Reply {
       why: 'more than one PodDisruptionBudget selects it. Change their selectors so that only one does',
     };
   }
-  if ([0, 408, 409, 429].includes(status) || status >= 500) return { kind: 'retry', error };
+  if (isRecoverable(error)) return { kind: 'retry', error };
   const advice = status === 403 ? '. Grant create on pods/eviction, or change what refuses it' : '';
   return { kind: 'fatal', why: message.replace(/\.$/, '') + advice };
 }
@@ -43,14 +46,13 @@ export interface EvictOptions extends Pick<Request, 'lane' | 'notAfter' | 'signa
   unchanged?: boolean;
   /** A plain deletion, which no PodDisruptionBudget can refuse. */
   delete?: boolean;
-  dryRun?: boolean;
 }
 
 export async function evict(api: Api, pod: Pod, options: EvictOptions): Promise<Reply> {
   const { name, namespace, uid, resourceVersion } = pod.metadata;
-  const { gracePeriodSeconds, unchanged, dryRun, lane, notAfter, signal } = options;
+  const { gracePeriodSeconds, unchanged, lane, notAfter, signal } = options;
   const preconditions = { uid, resourceVersion: unchanged ? resourceVersion : undefined };
-  const deleteOptions = { preconditions, gracePeriodSeconds, dryRun: dryRun ? ['All'] : undefined };
+  const deleteOptions = { preconditions, gracePeriodSeconds };
   const path = paths.pods(namespace, name);
   const request: Request = options.delete
     ? { method: 'DELETE', path, body: { apiVersion: 'v1', kind: 'DeleteOptions', ...deleteOptions } }

@@ -1,0 +1,108 @@
+import type { Command } from 'commander';
+import { writeNotice } from '../act/claim-writes.ts';
+import { writeMarks } from '../act/node-marks.ts';
+import { Failure, messageOf } from '../errors.ts';
+import { find, forEachItem, retryConflicts, unless, type Api } from '../kube/api.ts';
+import { Client } from '../kube/client.ts';
+import { throttled } from '../kube/guards.ts';
+import type { ClusterOptions } from '../kube/kubeconfig.ts';
+import type { KubeObject, Lease, Node, NodeClaim } from '../kube/objects.ts';
+import { paths } from '../kube/paths.ts';
+import { LEASE, LEDGER } from '../names.ts';
+import { claimFacts } from '../observe/karpenter.ts';
+import { findNamespace, isHeld } from '../observe/namespace.ts';
+import { nodeFacts } from '../observe/node.ts';
+import { realTime } from '../time.ts';
+import { withNamespace } from './options.ts';
+import { print, printError } from './terminal.ts';
+
+interface Options extends ClusterOptions {
+  namespace?: string;
+  dryRun?: boolean;
+}
+
+interface Leftover {
+  what: string;
+  remove(): Promise<unknown>;
+}
+
+interface Search<Item> {
+  kind: string;
+  path: (name?: string) => string;
+  /** What of ours the object has, in words. Empty for nothing. */
+  ours: (item: Item) => string;
+  strip: (item: Item) => Promise<unknown>;
+}
+
+async function leftoversOn<Item extends KubeObject>(api: Api, search: Search<Item>): Promise<Leftover[]> {
+  const { kind, path, ours, strip } = search;
+  const found: Leftover[] = [];
+  function take(item: Item): void {
+    const { name } = item.metadata;
+    async function remove(): Promise<void> {
+      const current = await api.request<Item>({ method: 'GET', path: path(name) });
+      if (ours(current)) await strip(current);
+    }
+    if (ours(item)) found.push({ what: `the ${ours(item)} from ${kind} ${name}`, remove });
+  }
+  // Karpenter may have been uninstalled first.
+  await unless([404], forEachItem(api, path(), take));
+  return found;
+}
+
+function marksOn(node: Node): string {
+  const { tainted, shielded } = nodeFacts(node);
+  return [tainted && 'taint', shielded && 'shield'].filter(Boolean).join(' and ');
+}
+
+async function findLeftovers(api: Api, namespace: string | undefined): Promise<Leftover[]> {
+  const nodes = await leftoversOn<Node>(api, {
+    kind: 'Node',
+    path: paths.nodes,
+    ours: marksOn,
+    strip: (node) => writeMarks(api, node, false, 'repair'),
+  });
+  const claims = await leftoversOn<NodeClaim>(api, {
+    kind: 'NodeClaim',
+    path: paths.claims,
+    ours: (claim) => (claimFacts(claim).notice ? 'condition' : ''),
+    strip: (claim) => writeNotice(api, claim, undefined, Date.now(), { lane: 'repair' }),
+  });
+  const path = paths.configMaps(namespace, LEDGER);
+  const ledger = {
+    what: `the ledger, ConfigMap ${namespace}/${LEDGER}`,
+    remove: () => api.request({ method: 'DELETE', path }),
+  };
+  return [...nodes, ...claims, ...(namespace && (await find(api, path)) ? [ledger] : [])];
+}
+
+async function cleanup(options: Options): Promise<void> {
+  const api = throttled(new Client(options), realTime);
+  const namespace = options.namespace ?? (await findNamespace(api));
+  const lease = namespace && (await unless([403], find<Lease>(api, paths.leases(namespace, LEASE))));
+  if (lease && isHeld(lease)) {
+    printError(
+      `warning: A controller is still running in the namespace ${namespace} (${lease.spec?.holderIdentity}), and will put back what it needs. Stop it, then run this again.`,
+    );
+  }
+
+  const leftovers = await findLeftovers(api, namespace);
+  if (leftovers.length === 0) return print('There is nothing to remove.');
+  if (options.dryRun)
+    return print(...leftovers.map(({ what }) => `Would remove ${what}.`), 'Dry run: nothing was changed.');
+  for (const leftover of leftovers) {
+    await unless(
+      [404],
+      retryConflicts(() => leftover.remove()),
+    ).catch((error: unknown) => {
+      throw new Failure(`Cannot remove ${leftover.what}: ${messageOf(error)}\nIt is safe to run this again.`);
+    });
+    print(`Removed ${leftover.what}.`);
+  }
+}
+
+export function addCleanup(program: Command): void {
+  withNamespace(program.command('cleanup').description("remove Deadwood's taints, shields, conditions and ledger"))
+    .option('--dry-run', 'only say what would be done')
+    .action(cleanup);
+}

@@ -1,0 +1,66 @@
+/** What `deadwood drain` works out before its first write: which pods it refuses, and what a dry run prints. */
+import { budgetsOver } from '../act/blockers.ts';
+import { podsToMove, refusalOf, type Objection } from '../drain/drain.ts';
+import type { Target } from '../drain/cordons.ts';
+import { Failure, messageOf } from '../errors.ts';
+import type { Api, Request } from '../kube/api.ts';
+import type { Pod } from '../kube/objects.ts';
+import { isFinished, ownerOf, podName } from '../observe/pod.ts';
+import { counted } from '../text.ts';
+import { print, table } from './terminal.ts';
+
+export interface Consent {
+  force?: boolean;
+  deleteEmptydirData?: boolean;
+}
+
+export function objectionTo(pod: Pod, { force, deleteEmptydirData }: Consent): Objection | undefined {
+  if (isFinished(pod)) return undefined;
+  const reasons = [
+    !force && !ownerOf(pod) && 'no controller would replace it; pass --force',
+    !deleteEmptydirData &&
+      pod.spec?.volumes?.some(({ emptyDir }) => emptyDir) &&
+      'it has data in an emptyDir; pass --delete-emptydir-data',
+  ].filter(Boolean);
+  return reasons.length > 0 ? { refuse: reasons.join('; ') } : undefined;
+}
+
+/** Each namespace's budgets are listed once, however many pods it has. */
+function remembering(api: Api): Api {
+  const replies = new Map<string, Promise<unknown>>();
+  return {
+    request<Reply>(request: Request) {
+      if (!replies.has(request.path)) replies.set(request.path, api.request(request));
+      return replies.get(request.path) as Promise<Reply>;
+    },
+  };
+}
+
+async function prospectOf(api: Api, pod: Pod, consent: Consent): Promise<string> {
+  if (pod.metadata.deletionTimestamp) return 'terminating already';
+  if (objectionTo(pod, consent)) return 'refused';
+  // The Eviction API asks no budget about a pod that is not running.
+  const budgets = pod.status?.phase === 'Running' ? await budgetsOver(api, pod) : [];
+  const names = budgets.map(({ metadata }) => metadata.name).join(', ');
+  if (budgets.length > 1) return `would fail: more than one PodDisruptionBudget selects it (${names})`;
+  const allowed = budgets[0]?.status?.disruptionsAllowed ?? 0;
+  return names ? `PodDisruptionBudget ${names} allows ${counted(allowed, 'eviction')} now` : '';
+}
+
+/** Fails if a pod on any of the nodes would be lost, so that no drain ends halfway for a missing flag. */
+export async function preview(api: Api, targets: Target[], options: Consent & { dryRun?: boolean }): Promise<void> {
+  const [refusals, once]: [string[], Api] = [[], remembering(api)];
+  for (const { name, cordon } of targets) {
+    const pods = await podsToMove(api, name).catch((error: unknown) => {
+      throw new Failure(`The pods of Node ${name} cannot be listed: ${messageOf(error)}`);
+    });
+    const refusal = refusalOf(pods, (pod) => objectionTo(pod, options));
+    if (refusal) refusals.push(`${name}: ${refusal}`);
+    if (!options.dryRun) continue;
+    const rows = await Promise.all(
+      pods.map(async (pod) => [`  ${podName(pod)}`, await prospectOf(once, pod, options)]),
+    );
+    print(`${name}: would ${cordon ? '' : 'cordon it and '}evict ${counted(pods.length, 'pod')}`, ...table(rows));
+  }
+  if (refusals.length > 0) throw new Failure([...refusals, 'Nothing was changed.'].join('\n'));
+}

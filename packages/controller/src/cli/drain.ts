@@ -1,0 +1,150 @@
+import { InvalidValue, parseDuration, SECOND, someOf } from '@deadwood/state-machines';
+import type { Command } from 'commander';
+import { namedTargets, poolTargets, setCordon, type Target } from '../drain/cordons.ts';
+import { drain, type DrainOutcome } from '../drain/drain.ts';
+import { drainInTurn } from '../drain/in-turn.ts';
+import { patient } from '../drain/patient.ts';
+import { Failure, UsageError } from '../errors.ts';
+import type { Api } from '../kube/api.ts';
+import { Client } from '../kube/client.ts';
+import { throttled } from '../kube/guards.ts';
+import type { ClusterOptions } from '../kube/kubeconfig.ts';
+import { counted, printable } from '../text.ts';
+import { realTime } from '../time.ts';
+import { objectionTo, preview, type Consent } from './drain-preview.ts';
+import { showProgress } from './drain-progress.ts';
+import { duration, objectName, option, parsedBy, positiveCount, withCluster } from './options.ts';
+import { interruption, print } from './terminal.ts';
+
+interface Options extends ClusterOptions, Consent {
+  nodepool?: string;
+  timeout: number;
+  parallel: number;
+  gracePeriod?: number | 'own';
+  dryRun?: boolean;
+  undo?: boolean;
+}
+
+interface Run {
+  api: Api;
+  deadline: number;
+  signal: AbortSignal;
+}
+
+/** In seconds. kubectl writes -1 for each pod's own. */
+export function gracePeriod(text: string): number | 'own' {
+  if (text.trim() === '-1') return 'own';
+  const period = parseDuration(text.replace(/^\s*(\d+)\s*$/, '$1s'), { zero: true, never: false });
+  if (period === 0)
+    throw new InvalidValue('Zero would remove a pod while its containers may still run. Write 1s or more');
+  return Math.ceil(period / SECOND);
+}
+
+const nodeName = parsedBy((text) => objectName(text.replace(/^\s*nodes?\//i, '')));
+const quoted = (word: string): string => (/^[\w@:./=+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** An earlier cordon is someone else's decision, so the command to undo this run leaves it out. */
+function cordonsLeft(targets: Target[], { kubeconfig, context }: Options): string[] {
+  const by = (who: Target['cordon']): string[] => targets.flatMap(({ name, cordon }) => (cordon === who ? name : []));
+  const [ours, earlier] = [by('ours'), by('earlier')];
+  const cluster = Object.entries({ kubeconfig, context }).flatMap(([flag, value]) =>
+    value ? [`--${flag}`, quoted(value)] : [],
+  );
+  const undo = ['deadwood drain --undo', ...cluster, ...ours].join(' ');
+  return [
+    ...(earlier.length > 0 ? [`Cordoned before this run: ${someOf(earlier, 10)}.`] : []),
+    ...(ours.length > 0 ? [`Still cordoned: ${someOf(ours, 10)}.`, `To undo: ${undo}`] : []),
+  ];
+}
+
+async function uncordon(api: Api, targets: Target[], dryRun?: boolean): Promise<void> {
+  for (const target of targets) {
+    if (!target.cordon) print(`${target.name}: not cordoned`);
+    else if (dryRun) print(`${target.name}: would uncordon it`);
+    else print(`${target.name}: ${(await setCordon(api, target, false)) ? 'uncordoned' : 'gone'}`);
+  }
+}
+
+async function cordon(api: Api, targets: Target[]): Promise<void> {
+  for (const target of targets) {
+    if (target.cordon) print(`${target.name}: cordoned already`);
+    else print(`${target.name}: ${(await setCordon(api, target, true)) ? 'cordoned' : 'gone'}`);
+  }
+}
+
+/** Gives the lines that say why not every node was emptied. */
+async function empty(run: Run, nodes: string[], options: Options): Promise<string[]> {
+  const progress = showProgress(nodes.length, run.deadline);
+  async function drainOne(node: string, signal: AbortSignal): Promise<DrainOutcome> {
+    const outcome = await drain({
+      ...run,
+      time: realTime,
+      node,
+      signal,
+      objection: (pod) => objectionTo(pod, options),
+      gracePeriodSeconds: options.gracePeriod === 'own' ? undefined : options.gracePeriod,
+      lookEvery: SECOND / 2,
+      onProgress: (pods) => progress.podsLeft(node, pods),
+    });
+    progress.ended(node, outcome.kind === 'emptied');
+    return outcome;
+  }
+  const outcomes = await drainInTurn(nodes, options.parallel, run.signal, drainOne);
+  const listed = (label: string, kind?: DrainOutcome['kind']): string[] => {
+    const names = nodes.filter((node) => outcomes.get(node)?.kind === kind);
+    return names.length > 0 ? [`${label}: ${someOf(names, 10)}.`] : [];
+  };
+  return [
+    ...[...outcomes].flatMap(([node, outcome]) => ('why' in outcome ? printable(`${node}: ${outcome.why}`) : [])),
+    ...listed('Stopped halfway', 'interrupted'),
+    ...listed('Not started'),
+  ];
+}
+
+async function drainNodes(names: string[], options: Options): Promise<void> {
+  const { nodepool, undo, dryRun } = options;
+  if (names.length > 0 === Boolean(nodepool))
+    throw new UsageError(`Name the nodes to drain, or pass --nodepool${nodepool ? ', but not both' : ''}.`);
+  const [deadline, signal] = [Date.now() + options.timeout, interruption()];
+  const run = { api: throttled(new Client(options), realTime), deadline, signal };
+  const api = patient(run.api, realTime, deadline, signal);
+
+  let targets: Target[] = [];
+  let problems: string[] = [];
+  try {
+    targets = await (nodepool ? poolTargets(api, nodepool) : namedTargets(api, names));
+    if (targets.length === 0) return print(`NodePool ${nodepool} has no nodes.`);
+    await (undo ? uncordon(api, targets, dryRun) : preview(api, targets, options));
+    if (dryRun) print('Dry run: nothing was changed.');
+    if (dryRun || undo) return;
+    await cordon(api, targets);
+    const nodes = targets.map(({ name }) => name);
+    problems = await empty(run, nodes, options);
+    if (problems.length === 0)
+      return print(`Drained ${counted(nodes.length, 'node')}.`, ...cordonsLeft(targets, options));
+  } catch (error) {
+    if (!(error instanceof Failure) || error instanceof UsageError) throw error;
+    if (!signal.aborted) problems = [`${Date.now() >= deadline ? 'Time is up. ' : ''}${error.message}`];
+  }
+  const cordons = undo || dryRun ? [] : cordonsLeft(targets, options);
+  throw new Failure([...(signal.aborted ? ['Interrupted.'] : []), ...problems, ...cordons].join('\n'));
+}
+
+export function addDrain(program: Command): void {
+  withCluster(program.command('drain').description('cordon nodes, and evict their pods'))
+    .argument(
+      '[node...]',
+      'the nodes, in the order to drain them',
+      (text, all: string[]) => [...all, nodeName(text)],
+      [],
+    )
+    .addOption(option('--nodepool <name>', 'every node of this pool', objectName))
+    .addOption(option('--timeout <duration>', 'for the whole command', duration(), '10m'))
+    .addOption(option('--parallel <count>', 'how many nodes to drain at a time', positiveCount, '1'))
+    .addOption(option('--grace-period <duration>', "or plain seconds (default: each pod's own)", gracePeriod))
+    .option('--force', 'also evict pods that no controller would replace')
+    .option('--delete-emptydir-data', 'also evict pods that have an emptyDir')
+    .option('--dry-run', 'only say what would be done')
+    .option('--undo', 'uncordon the nodes')
+    .action(drainNodes);
+}

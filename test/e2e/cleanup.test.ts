@@ -1,0 +1,53 @@
+import { expect, test } from 'vitest';
+import { paths } from '../sandbox/index.ts';
+import { useCluster } from './cluster.ts';
+import { workloads } from './workloads.ts';
+
+const cluster = useCluster({ controllers: 'none', standIn: false });
+const { node } = workloads(cluster);
+const DO_NOT_DISRUPT = 'karpenter.sh/do-not-disrupt';
+const theirs = { key: 'team', effect: 'NoSchedule' };
+
+test('cleanup removes what the controller wrote and nothing else, and warns while it still runs', async () => {
+  await cluster.addNamespace('ops');
+  await cluster.addPool({ name: 'web' });
+  const fault = { type: 'KernelDeadlock', status: 'True', timeout: '1s', action: 'Drain', keepFor: 'Never' };
+  await cluster.repairPolicy('all', { conditions: [fault], limits: { maxUnhealthy: '100%' } });
+  const own = { 'web-1': undefined, 'web-2': { [DO_NOT_DISRUPT]: 'false' }, 'web-3': { [DO_NOT_DISRUPT]: 'true' } };
+  for (const [name, nodeAnnotations] of Object.entries(own)) {
+    await cluster.addMachine({ name, pool: 'web', nodeAnnotations, taints: [theirs] });
+    await cluster.setNodeCondition(name, 'KernelDeadlock', 'True');
+  }
+  await cluster.addMachine({ name: 'healthy', pool: 'web' });
+  const controller = await cluster.start({ args: ['--namespace', 'ops'] });
+  for (const name of Object.keys(own)) {
+    await expect.poll(() => cluster.reason(`${name}-claim`)).toBe('Kept');
+    expect((await node(name)).metadata.annotations[DO_NOT_DISRUPT]).toBe('true');
+  }
+
+  const proxy = await cluster.startProxy();
+  const cleanup = (...args: string[]) => cluster.runDeadwood(['cleanup', ...args], { kubeconfig: proxy.kubeconfig });
+  expect(await cleanup('--dry-run')).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('Would remove the taint and shield from Node web-1.'),
+    stderr: expect.stringContaining('A controller is still running in the namespace ops'),
+  });
+  expect(proxy.writes()).toEqual([]);
+  await controller.stop();
+  // A controller that is slow to stop does not hand its Lease back.
+  await cluster.api.delete(paths.leases('ops', 'deadwood'));
+
+  proxy.respond({ method: 'PATCH', path: '/nodeclaims/' }, 403, { times: 1 });
+  expect(await cleanup()).toMatchObject({ code: 1, stderr: expect.stringContaining('NodeClaim web-1-claim') });
+  proxy.respond({ method: 'PATCH' }, 409, { times: 1 });
+  expect(await cleanup()).toMatchObject({ code: 0, stderr: '' });
+  for (const [name, annotations] of Object.entries(own)) {
+    const { metadata, spec } = await node(name);
+    expect([metadata.annotations, spec.taints]).toEqual([annotations, [theirs]]);
+    const { conditions } = (await cluster.claim(`${name}-claim`)).status;
+    expect(conditions.map(({ type }: any) => type)).toEqual(['Launched', 'Registered', 'Initialized', 'Ready']);
+  }
+  expect(await cluster.ledger('ops')).toBeUndefined();
+  expect(proxy.writes().filter(({ path }) => path.includes('healthy'))).toEqual([]);
+  expect(await cleanup()).toMatchObject({ code: 0, stdout: 'There is nothing to remove.\n' });
+});
