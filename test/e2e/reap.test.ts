@@ -161,6 +161,15 @@ describe('a policy', () => {
   });
 });
 
+test('the example policy is accepted, and rehearses on the pods that it describes', async () => {
+  await cluster.addNamespace('shop');
+  await unready('cart', { namespace: 'shop', labels: { tier: 'web' } });
+  await cluster.kubectl('apply', '-f', `${import.meta.dirname}/../../deploy/examples/pod-reap-policy.yaml`);
+  await cluster.start();
+  await expect.poll(() => cluster.events('DryRun', 'cart')).toHaveLength(1);
+  expect(await isGoing('cart', 'shop')).toBe(false);
+});
+
 test('a reap is reported once, whether its request or the reply to it is lost', async () => {
   for (const name of ['request-lost', 'reply-lost']) await unready(name);
   const { proxy, controller } = await startWatched();
