@@ -20,7 +20,9 @@ const EMPTY = { grants: {}, drains: {}, reaps: {} };
 const ledgers = new WeakMap<object, any>();
 
 export function ledgerOf(map: any) {
-  if (!map || map.data['ledger.json'] === '{') return EMPTY;
-  if (!ledgers.has(map)) ledgers.set(map, JSON.parse(map.data['ledger.json']));
+  if (!map) return EMPTY;
+  // Corruption takes back no grant.
+  const data = map.data['ledger.json'] === '{' ? map.truth : map.data;
+  if (!ledgers.has(map)) ledgers.set(map, JSON.parse(data['ledger.json']));
   return ledgers.get(map);
 }

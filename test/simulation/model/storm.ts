@@ -114,7 +114,7 @@ function controlFaults(world: World, { alive, elect }: Deployment) {
     'corrupt ledger'() {
       const data = store.get('ledger', 'deadwood-ledger')?.data;
       if (!data || data['ledger.json'] === '{') return;
-      store.patch('ledger', 'deadwood-ledger', { data: { 'ledger.json': '{' } });
+      store.patch('ledger', 'deadwood-ledger', { data: { 'ledger.json': '{' }, truth: data });
       clock.after(random.seconds(1, 20), () => store.patch('ledger', 'deadwood-ledger', { data }));
     },
   };

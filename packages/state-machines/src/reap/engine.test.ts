@@ -66,6 +66,17 @@ it.each([
   expect(verdict('q')).toBe('Unready.Evicting');
 });
 
+it('keeps the slot of a reap that was called off for as long as its eviction could still land', () => {
+  const [cluster, verdict] = reaping();
+  cluster.pod('p', { owner: 'shared' });
+  cluster.pod('q', { owner: 'shared', node: 'n1' });
+  cluster.node('n0', ready('Unknown', T0));
+  cluster.wait(MINUTE - 1);
+  expect([verdict('p'), verdict('q')]).toEqual(['NodeNotReady', 'OwnerLimit']);
+  cluster.wait(1);
+  expect(verdict('q')).toBe('Unready.Evicting');
+});
+
 it("frees an owner's slot when a replacement is Ready", () => {
   const [cluster, verdict] = reaping();
   const owner = 'shared';

@@ -6,7 +6,7 @@ import { same, type PodFacts } from '../facts.ts';
 import type { Reap } from '../ledger.ts';
 import type { World } from '../repair/world.ts';
 import { reapPoliciesFor, type ReapPolicy } from './policy.ts';
-import { countsUntil, holdsSlotUntil, podHold, ReapLimits, setDeadline, type PodEntry } from './verdict.ts';
+import { countsUntil, doubtAbout, holdsSlotUntil, podHold, ReapLimits, setDeadline, type PodEntry } from './verdict.ts';
 
 export interface PodStep {
   transitions: Transition[];
@@ -122,7 +122,7 @@ export class ReapEngine {
       Object.assign(pod, { policy, overruled: others.map(({ name }) => name), hold: undefined });
       setDeadline(this.#world, pod);
       if (now >= pod.deadline) this.#overdue.add(pod);
-      if (now >= pod.deadline || this.#overdue.delete(pod)) this.#review = true;
+      if (now >= pod.deadline || this.#overdue.delete(pod) || this.#isGranted(pod)) this.#review = true;
     }
     const ledgerTouched = this.#review;
     if (ledgerTouched) this.#decideOverdue(now);
@@ -138,7 +138,8 @@ export class ReapEngine {
         granted: this.#isGranted(pod),
       };
       this.#setState(facts.uid, (pod.state = this.#advance(facts, situation)));
-      this.#alarms.set(pod, nextOf(now, unreadySince, deadline, hold?.until));
+      pod.inDoubtUntil = situation.granted ? doubtAbout(pod, now) : undefined;
+      this.#alarms.set(pod, nextOf(now, unreadySince, deadline, hold?.until, pod.inDoubtUntil));
     }
     const transitions = this.#transitions;
     [this.#transitions, this.#review] = [[], false];
@@ -157,7 +158,8 @@ export class ReapEngine {
       let next = reap;
       if (reap.doneAt === undefined && gone) next = { ...reap, doneAt: now, until: now + reap.until - reap.at };
       if (this.#replaced.has(uid)) next = { ...next, until: next.at };
-      if (next.doneAt === undefined ? state === 'Unready.Evicting' : this.#lasts(next, now)) draft[uid] = next;
+      const mayLand = state === 'Unready.Evicting' || now < (this.unready.get(uid)?.inDoubtUntil ?? 0);
+      if (next.doneAt === undefined ? mayLand : this.#lasts(next, now)) draft[uid] = next;
     }
     const limits = new ReapLimits(Object.values(draft), now);
     for (const pod of [...this.#overdue].sort(oldestDeadlineFirst)) {
@@ -171,6 +173,10 @@ export class ReapEngine {
     const { reaps } = this.#world.ledger;
     for (const uid of this.#replaced) if (!(uid in reaps)) this.#replaced.delete(uid);
     for (const [uid, reap] of this.#pretended) if (!this.#lasts(reap, now)) this.#pretended.delete(uid);
+    for (const uid in reaps) {
+      const pod = this.unready.get(uid);
+      if (pod) this.#dirty.add(pod);
+    }
     const real = new ReapLimits(Object.values(reaps), now);
     const pretended = new ReapLimits(this.#pretended.values(), now);
 

@@ -13,6 +13,8 @@ export interface PodEntry {
   unreadySince: number;
   /** A PodDisruptionBudget refused its eviction. */
   refusal?: { message: string; times: number; until: number };
+  /** It has leave to be reaped but is no longer due. An eviction that was sent before may land until then. */
+  inDoubtUntil?: number;
   /** Whether a dry run has reported it. */
   rehearsed?: boolean;
 
@@ -66,6 +68,12 @@ export function podHold(world: World, pod: PodEntry, stale: string | undefined, 
   if (doubt) return { reason: 'StaleData', message: doubt };
   if (pod.refusal && now < pod.refusal.until) return { reason: 'DisruptionBudget', ...pod.refusal };
   return undefined;
+}
+
+/** The API server gives up on a request after a minute. None can land once the pod has changed, or was refused. */
+export function doubtAbout({ state, hold, facts, inDoubtUntil }: PodEntry, now: number): number | undefined {
+  if (state === 'Unready.Evicting' || hold?.reason === 'DisruptionBudget' || facts.protected) return undefined;
+  return inDoubtUntil ?? now + MINUTE;
 }
 
 /** Until when a reap counts towards its policy's rate, and towards its owner's slots. */
