@@ -149,7 +149,7 @@ test('an upgrade takes rights away with their features, and leaves the pause alo
   expect(stdout).toContain('All pools are paused');
 });
 
-test('an uninstall leaves the policies, the pause and the ledger', async () => {
+test('an uninstall leaves the policies, the pause and the ledger, which cleanup removes', async () => {
   await helm('uninstall');
   const kinds = 'deployments,pdb,services,serviceaccounts,roles,rolebindings,clusterroles,clusterrolebindings';
   expect(await sandbox.kubectl('get', kinds, '--all-namespaces', '-o', 'name')).not.toContain('deadwood');
@@ -158,6 +158,8 @@ test('an uninstall leaves the policies, the pause and the ledger', async () => {
   const ours = async () =>
     (await sandbox.api.list(paths.configMaps(NAMESPACE))).map(({ metadata }) => metadata.name).sort();
   expect(await ours()).toEqual(['deadwood-ledger', 'deadwood-pause']);
+  expect(await sandbox.runDeadwood(['cleanup', '--namespace', NAMESPACE])).toMatchObject({ code: 0 });
+  expect(await ours()).not.toContain('deadwood-ledger');
 });
 
 test('install.yaml applies through Kustomize, and gives its account every right', async () => {
