@@ -19,11 +19,12 @@ export function forecast({ world, reap }: Engine, at: number, whatIf?: EngineOpt
   for (const [name, pool] of world.pools) repair.observePool(name, pool);
   for (const [name, { facts }] of world.claims) repair.observeClaim(name, facts);
   Object.assign(copy.world, { fields: new Map(world.fields), outages: new Map(world.outages) });
-  for (const [name, { facts, clocks, heartbeat }] of world.nodes) {
+  for (const [name, { facts, clocks, heartbeat, readySince }] of world.nodes) {
     repair.observeNode(name, facts, at, 'listed');
     // The clocks hold what we have watched, which the facts alone do not show.
     Object.assign(copy.world.nodes.get(name) ?? {}, {
       clocks,
+      readySince,
       heartbeat: (heartbeat?.freshUntil ?? 0) > at ? heartbeat : undefined,
     });
   }
