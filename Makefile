@@ -41,8 +41,9 @@ lint: toolchain ## Check formatting, lint all code and check the source's types
 format: toolchain ## Format every file
 	prettier --write --log-level warn .
 
-generate: toolchain ## Rewrite the files that are made from the source
+generate: build ## Rewrite the files that are made from the source
 	node deploy/generate.ts
+	node packages/visualizer/build/docs.ts
 
 toolchain: ## Install the pinned programs into .toolchain, and the libraries
 	@scripts/toolchain.sh

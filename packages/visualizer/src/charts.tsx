@@ -28,7 +28,7 @@ function Figure({ drawing, counts, lit, detail }: Props & { drawing: Drawing }):
   };
   return (
     <div class="figure" data-chart={name} tabIndex={0} role="group" aria-label={`The ${name} chart`}>
-      <svg viewBox={`0 0 ${width} ${height}`} style={{ minWidth: `${width * 0.7}px`, maxWidth: `${width * 1.15}px` }}>
+      <svg viewBox={`0 0 ${width} ${height}`} style={{ minWidth: `${width * 0.6}px`, maxWidth: `${width}px` }}>
         <Statechart drawing={drawing} live={live} />
       </svg>
     </div>

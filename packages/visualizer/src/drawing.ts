@@ -45,7 +45,7 @@ export interface Drawing {
   edges: DrawnEdge[];
 }
 
-export const FONT_SIZES = { title: 15, description: 12, guard: 12 };
+export const FONT_SIZES = { title: 16, description: 13, guard: 13 };
 
 export const isWithin = (state: string, path: string): boolean => state === path || state.startsWith(`${path}.`);
 

@@ -84,7 +84,6 @@ export function Moments({ moments, ofOne }: { moments: Moment[]; ofOne?: boolean
           <time>{timeOfDay(at)}</time>
           {ofOne ? <b>{chart}</b> : <a href={linkTo({ node })}>{node}</a>}
           <span>
-            {!ofOne && chart === 'NodeClaim' && 'claim: '}
             {from} → <em class={toneOf(to)}>{to}</em>
           </span>
         </li>

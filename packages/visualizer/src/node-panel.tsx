@@ -39,7 +39,7 @@ function Detail({ detail }: { detail: NodeDetail }): JSX.Element {
     Pool: [detail.nodePool, detail.zone].filter(Boolean).join(' in '),
     Fault: fault && (
       <>
-        {fault.what}, since <Relative time={fault.since} />
+        {fault.what}, began <Relative time={fault.since} />
       </>
     ),
     'Grace ends': startingUntil === null ? null : <Relative time={startingUntil} />,

@@ -57,7 +57,7 @@ function Board({ stream, lost, place }: { stream: Stream; lost: boolean; place: 
                   <header>
                     <h2>Recent transitions</h2>
                   </header>
-                  <Moments moments={stream.moments} />
+                  <Moments moments={stream.moments.filter(({ chart }) => chart === 'Node')} />
                 </section>
               )}
             </>

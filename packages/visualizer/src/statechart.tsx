@@ -56,7 +56,7 @@ function State({ state, live }: { state: DrawnState; live?: Live }): JSX.Element
   const body = (
     <g class={['state', toneOf(path), ...classes].join(' ')} data-state={path} aria-current={here || undefined}>
       <rect {...{ x, y, width, height }} rx="10" />
-      {state.initial && <circle class="initial" cx={x} cy={y + 18} r="3.5" />}
+      {state.initial && <circle class="initial" cx={x + 3} cy={y + 3} r="4" />}
       <Text line={state.title} kind="title" />
       {state.lines.map((line) => (
         <Text line={line} kind="description" />
@@ -67,7 +67,7 @@ function State({ state, live }: { state: DrawnState; live?: Live }): JSX.Element
         </text>
       )}
       {here && (
-        <g class="pin" transform={`translate(${x + width / 2} ${y})`}>
+        <g class="pin" transform={`translate(${x + width / 2} ${y + height + 2})`}>
           <rect x="-32" y="-8" width="64" height="16" rx="8" />
           <text y="4">this node</text>
         </g>
