@@ -13,6 +13,8 @@ import {
   type RepairPolicy,
   type RepairSettings,
 } from '@deadwood/state-machines';
+// By name: through `z.core` the bundle would get every locale.
+import { toDotPath } from 'zod/v4/core';
 import english from 'zod/v4/locales/en.js';
 import * as z from 'zod/mini';
 import type { Metadata, Policy } from '../kube/objects.ts';
@@ -24,7 +26,7 @@ z.config(english());
 function parse<Schema extends z.ZodMiniType>(schema: Schema, spec: unknown): z.output<Schema> {
   const { data, error } = schema.safeParse(spec ?? {});
   const issue = error?.issues[0];
-  if (issue) throw new InvalidValue(`${z.core.toDotPath(['spec', ...issue.path])}: ${issue.message}`);
+  if (issue) throw new InvalidValue(`${toDotPath(['spec', ...issue.path])}: ${issue.message}`);
   return data as z.output<Schema>;
 }
 
