@@ -107,10 +107,3 @@ export function slotLimit(span: Span, pool: string) {
   const size = census(span).filter((node) => node.pool === pool).length;
   return Math.max(...policies(span).map(({ limits }) => amount(limits.maxConcurrent, size)));
 }
-
-/** A node that is due for a drain counts towards maxUnhealthy only until it is kept, which the census does not follow. */
-export function mayBeCrowded(span: Span, pool: string) {
-  return span
-    .names('nodes')
-    .some((name) => name.startsWith(pool) && span.ever('nodes', name, ({ truth }) => truth.Deadlock));
-}
