@@ -7,12 +7,12 @@ import { fixed, type Row } from './row.ts';
 /** Each second two nodes are replaced with their pods, amid 200 updates. Every tenth second a node dies and is repaired. */
 export async function churn(rig: Rig, minutes: number): Promise<Row[]> {
   const { fleet, sandbox } = rig;
-  await rig.setPolicy('PodReapPolicy', { maxUnready: '15s' });
+  await rig.setPolicy('PodReapPolicy', { maxUnready: '15s', maxPerMinute: 120 });
   const ours = await rig.startDeadwood();
   const samples: Record<'heap' | 'series' | 'ledger', number>[] = [];
   const [began, stop] = [Date.now(), fleet.startUpdates(200, 'etcd')];
   for (let second = 0; second < minutes * 60; second++) {
-    await sleep(began + second * 1000 - Date.now());
+    await sleep(Math.max(0, began + second * 1000 - Date.now()));
     await fleet.replaceOldest().then(fleet.replaceOldest);
     if (second % 10 === 0) await fleet.fail([fleet.first + 40 + (second % 7)], Date.now() + 5000);
     if (second % 2 === 0) continue;

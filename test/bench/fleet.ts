@@ -10,6 +10,8 @@ import { BLANKS, machine, pod } from './objects.ts';
 /** The same as the fixed timeout of Karpenter's kwok provider, so that one procedure serves both. */
 export const TIMEOUT = 600_000;
 const [POOLS, TEAMS] = [10, 50];
+/** Those that the kwok provider offers. */
+const ZONES = ['test-zone-a', 'test-zone-b', 'test-zone-c'];
 const three = (n: number) => String(n).padStart(3, '0');
 export const numbers = (from: number, count: number) => Array.from({ length: count }, (_, index) => from + index);
 
@@ -46,7 +48,7 @@ export async function createFleet(sandbox: Sandbox) {
       node,
       pod,
       pool: node % POOLS,
-      zone: node % 3,
+      zone: ZONES[node % 3],
       team: app % TEAMS,
       app,
       tick: ++ticks,

@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { pathOf, type Sandbox, timestamp } from '../sandbox/index.ts';
 import { BLANK_TIME, BLANKS, LONG_AGO } from './objects.ts';
 
-export type Values = Record<keyof typeof BLANKS, number> & { time: number };
+export type Values = Record<keyof typeof BLANKS, number | string> & { time: number };
 /** Bytes are held as latin1 text, so that they can be searched and replaced. */
 export type Copy = { key: string; path: string; bytes: string };
 
@@ -65,7 +65,7 @@ export async function mould(sandbox: Sandbox, object: any) {
     /** Its size as the API server sends it to the controller. */
     size: JSON.stringify(served).length,
     copy(values: Values): Copy {
-      const digits = (blank: string, value: number) => String(value).padStart(blank.length, '0');
+      const digits = (blank: string, value: number | string) => String(value).padStart(blank.length, '0');
       const fill = (text: string) => text.replace(blanks, (blank) => digits(blank, values[names[blank]]));
       const bytes = stored.replaceAll(
         uid,

@@ -6,7 +6,7 @@ export const BLANKS = {
   node: 'nnnnnnn',
   pod: 'pppppp',
   pool: 'wwq',
-  zone: 'zzq',
+  zone: 'zzzzzzzzzzq',
   team: 'jjq',
   app: 'qqqq',
   tick: 'uuuuuuuu',
@@ -24,7 +24,8 @@ export function machine(ready: 'True' | 'Unknown') {
   const { node, claim } = machineObjects({
     name,
     pool: `pool-${BLANKS.pool}`,
-    zone: `zone-${BLANKS.zone}`,
+    zone: BLANKS.zone,
+    annotations: { 'karpenter.sh/nodepool-hash-version': 'v3' },
     providerID: `kwok://${name}`,
     finalizer: true,
     labels: {
@@ -53,6 +54,10 @@ export function machine(ready: 'True' | 'Unknown') {
       message: `the kubelet reports ${type}`,
     };
   };
+  // As Karpenter leaves a claim, so that it has no 5,000 of them to rewrite when it starts.
+  const { conditions } = claim.status;
+  conditions.push({ ...conditions[0], type: 'ConsistentStateFound', reason: 'ConsistentStateFound' });
+  for (const each of conditions) Object.assign(each, { observedGeneration: 1 });
   const status = {
     ...node.status,
     conditions: [

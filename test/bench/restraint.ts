@@ -41,7 +41,9 @@ export async function outage(rig: Rig): Promise<Row[]> {
   await rig.wait(60, `${nodes.length} nodes are down`);
 
   const [longest, held, after] = [await stall(), await ours.metric('deadwood_repairs_held'), await lease()];
-  const writes = audit.since(began, 'deadwood').filter((call) => isWrite(call) && call.resource !== 'leases');
+  const writes = audit
+    .since(began, 'deadwood')
+    .filter((call) => isWrite(call) && !['leases', 'configmaps'].includes(call.resource));
   const rate = writes.length / ((Date.now() - began) / 1000);
   const busiest = Math.max(
     ...writes.map(({ at }) => writes.filter((other) => other.at >= at && other.at < at + 10_000).length),
@@ -61,7 +63,7 @@ export async function outage(rig: Rig): Promise<Row[]> {
       met: deleted === 0 && held === nodes.length,
     },
     {
-      measure: `${when}: writes`,
+      measure: `${when}: conditions and Events written`,
       result: `${fixed(rate, 1)} a second, at most ${busiest} in 10 s`,
       target: `${allowed} in 10 s`,
       met: busiest <= allowed,

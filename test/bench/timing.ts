@@ -19,7 +19,7 @@ async function staggeredFailures(rig: Rig, program: Program, through: 'api' | 'e
   const [began, nodes, deadlines] = [Date.now(), numbers(fleet.first, FAILURES), new Map<string, number>()];
   const stop = fleet.startUpdates(200, through);
   for (const [index, node] of nodes.entries()) {
-    await sleep(began + index * 500 - Date.now());
+    await sleep(Math.max(0, began + index * 500 - Date.now()));
     const deadline = Math.floor(Date.now() / 1000) * 1000 + 5000;
     deadlines.set((await fleet.fail([node], deadline))[0], deadline);
     rig.progress(`failure ${index + 1} of ${FAILURES}`);

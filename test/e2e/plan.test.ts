@@ -71,9 +71,7 @@ test("a reader's live plan equals that of kubectl's dumps, and only reads", asyn
   expect(proxy.writes()).toEqual([]);
 
   const kinds = ['nodes', 'nodeclaims', 'nodepools', 'repairpolicies'];
-  const dumps = await Promise.all(
-    ['yaml', 'json'].map((format) => cluster.kubectl('get', kinds.join(), '-o', format)),
-  );
+  const dumps = await Promise.all(['yaml', 'json'].map((format) => cluster.kubectl('get', kinds.join(), '-o', format)));
   const appended = await Promise.all(
     kinds.map((kind, index) => cluster.kubectl('get', kind, '-o', index === 2 ? 'json' : 'yaml')),
   );
