@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.toolchain/env/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 # Make looks a bare command up in the PATH that it started with, unless a shell runs it.
 SHELL := /usr/bin/env sh
 
-.PHONY: interop bench help demo test build package lint format generate toolchain simulate
+.PHONY: help demo test interop bench simulate build package lint format generate toolchain
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-10s %s\n", $$1, $$2 }' Makefile

@@ -5,7 +5,7 @@ import { costAtThisSize, footprint, scaling } from './cost.ts';
 import { outage, quiet } from './restraint.ts';
 import { createRig, type Rig } from './rig.ts';
 import { fixed, markdown, type Row } from './row.ts';
-import { failover, karpenter, lateness, latenessUnloaded } from './timing.ts';
+import { failover, karpenter, lateness } from './timing.ts';
 
 let small: Awaited<ReturnType<typeof costAtThisSize>>;
 
@@ -13,8 +13,9 @@ const MEASURES: Record<string, (rig: Rig) => Promise<Row[]>> = {
   footprint,
   scaling: async (rig) => scaling(small, await costAtThisSize(rig)),
   quiet,
-  lateness,
-  'lateness-unloaded': latenessUnloaded,
+  lateness: (rig) => lateness(rig, 'api'),
+  'lateness-etcd': (rig) => lateness(rig, 'etcd'),
+  'lateness-idle': (rig) => lateness(rig, 'none'),
   failover,
   outage,
   churn: (rig) => churn(rig, churnMinutes),

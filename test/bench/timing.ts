@@ -7,6 +7,7 @@ import { peakRssOf, type Rig } from './rig.ts';
 import { fixed, type Row } from './row.ts';
 
 const FAILURES = 200;
+type Load = 'api' | 'etcd' | 'none';
 
 const deletions = ({ audit }: Rig, program: Program, since: number) =>
   audit
@@ -14,10 +15,10 @@ const deletions = ({ audit }: Rig, program: Program, since: number) =>
     .filter(({ verb, resource, code }) => verb === 'delete' && resource === 'nodeclaims' && code === 200);
 
 /** Two nodes fail each second, each five seconds before its deadline. */
-async function staggeredFailures(rig: Rig, program: Program, through: 'api' | 'etcd') {
+async function staggeredFailures(rig: Rig, program: Program, load: Load) {
   const { fleet } = rig;
   const [began, nodes, deadlines] = [Date.now(), numbers(fleet.first, FAILURES), new Map<string, number>()];
-  const stop = fleet.startUpdates(200, through);
+  const stop = load === 'none' ? () => ({ rate: 0 }) : fleet.startUpdates(200, load);
   for (const [index, node] of nodes.entries()) {
     await sleep(Math.max(0, began + index * 500 - Date.now()));
     const deadline = Math.floor(Date.now() / 1000) * 1000 + 5000;
@@ -45,21 +46,15 @@ async function staggeredFailures(rig: Rig, program: Program, through: 'api' | 'e
   };
 }
 
-export async function lateness(rig: Rig): Promise<Row[]> {
+/** The other two loads tell the API server's share of the lateness from ours. */
+export async function lateness(rig: Rig, load: Load): Promise<Row[]> {
   const ours = await rig.startDeadwood();
-  const { result, met, restore } = await staggeredFailures(rig, 'deadwood', 'api');
+  const { result, met, restore } = await staggeredFailures(rig, 'deadwood', load);
   await ours.stop();
   await restore();
-  return [{ measure: 'From deadline to DELETE', result, target: 'p99 250 ms, never early', met }];
-}
-
-/** The same, with the API server spared the work of the updates, to tell its share of the lateness from ours. */
-export async function latenessUnloaded(rig: Rig): Promise<Row[]> {
-  const ours = await rig.startDeadwood();
-  const { result, restore } = await staggeredFailures(rig, 'deadwood', 'etcd');
-  await ours.stop();
-  await restore();
-  return [{ measure: 'The same, with the updates written to etcd', result }];
+  const measure = 'From deadline to DELETE';
+  if (load === 'api') return [{ measure, result, target: 'p99 250 ms, never early', met }];
+  return [{ measure: `${measure}, with ${load === 'etcd' ? 'the updates written to etcd' : 'no updates'}`, result }];
 }
 
 export async function karpenter(rig: Rig): Promise<Row[]> {
