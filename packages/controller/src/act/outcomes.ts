@@ -21,8 +21,8 @@ export function countOutcomes({ engine: { world }, counters, time }: Context): (
     if (grants === world.ledger.grants) return;
     for (const [uid, before] of Object.entries(grants)) {
       const after = world.ledger.grants[uid];
-      if (before.cancelled || !(after ? after.deleted : isDeleted(uid))) continue;
-      if (!before.deleted) counters.disrupted(before.trigger, before.pool, before.capacityType);
+      if ((after ?? before).cancelled || !(after ? after.deleted : isDeleted(uid))) continue;
+      if (!before.deleted || before.cancelled) counters.disrupted(before.trigger, before.pool, before.capacityType);
       if (!after) counters.terminated(time.now() - before.at);
     }
     ({ grants } = world.ledger);

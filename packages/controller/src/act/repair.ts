@@ -95,6 +95,7 @@ const STEPS: Steps = {
     const { claim, notAfter } = checked;
     const [subject, late] = [subjectOf(entry), context.time.now() - fault.deadline];
     await absorb(context, claim.metadata.name, deleteClaim(context.api, claim.metadata, { lane: 'repair', notAfter }));
+    context.engine.repair.report(entry.facts.uid, { deletedUnder: grantedAt });
     context.counters.late(late);
     const fields = {
       trigger: fault.trigger,

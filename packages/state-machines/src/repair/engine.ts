@@ -36,7 +36,7 @@ export interface RepairStep {
 }
 
 /** What the controller did or found that no cluster object shows. */
-export type Progress = Pick<ClaimEntry, 'announced' | 'withdrawn' | 'rehearsed' | 'drainResult'>;
+export type Progress = Pick<ClaimEntry, 'announced' | 'withdrawn' | 'deletedUnder' | 'rehearsed' | 'drainResult'>;
 
 const RETRY_AFTER = 5 * SECOND;
 

@@ -16,15 +16,16 @@ function reviewGrants(world: World, draft: Ledger, now: number): void {
     const claim = world.claimsByUid.get(uid);
     const deleted = !claim || claim.facts.deletedAt !== undefined;
     let next: Grant | undefined = grant;
-    if (deleted && !grant.deleted && !grant.cancelled) {
-      next = { ...grant, deleted: true };
-      if (grant.young) {
+    if (deleted) {
+      // A deletion can cross its cancellation. If we know that it was ours, it is a repair after all.
+      next = { ...grant, deleted: true, cancelled: claim?.deletedUnder === grant.at ? undefined : grant.cancelled };
+      if (grant.young && !grant.deleted) {
         const strike = { ...grant.young, at: claim?.facts.deletedAt ?? now, workloads: world.workloads.get(uid) };
         draft.strikes[strikeKey(grant.pool)] = addStrike(draft.strikes[strikeKey(grant.pool)] ?? [], strike);
       }
-    } else if (!deleted && grant.cancelled) {
+    } else if (grant.cancelled) {
       if (claim.withdrawn === grant.at) next = undefined;
-    } else if (!deleted && !grant.deleted && !claim.state?.startsWith('Condemned') && !isSuspended(claim)) {
+    } else if (!grant.deleted && !claim.state?.startsWith('Condemned') && !isSuspended(claim)) {
       next = { ...grant, cancelled: true };
     }
     if (claim && next) draft.grants[uid] = next;

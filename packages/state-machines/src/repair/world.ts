@@ -55,6 +55,8 @@ export interface ClaimEntry {
   /** The times of the grants whose Events were recorded, and whose withdrawal was confirmed. */
   announced?: number;
   withdrawn?: number;
+  /** The time of the grant under which the API server confirmed our deletion. */
+  deletedUnder?: number;
   /** The deadline whose dry run was reported. */
   rehearsed?: number;
   /** When `deadwood replace` was first seen at work on it. */
