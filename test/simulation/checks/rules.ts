@@ -2,6 +2,7 @@
 import { START } from '../model/clock.ts';
 import { FIXED, TIMEOUT_ANNOTATION } from '../model/settings.ts';
 import { conditionOf, isDeleting, nameOf, poolOf, zoneOf } from '../model/world.ts';
+import { ledgerOf } from './referee.ts';
 import type { Span } from './span.ts';
 
 const millis = (text: string) => (/^\d+s$/.test(text) ? parseInt(text) * 1000 : Infinity);
@@ -71,7 +72,11 @@ function census(span: Span) {
     const gone = span.always('claims', name, isDeleting) || span.always('nodes', name, isDeleting);
     const stuck =
       span.always('claims', name, isStarting) && policies(span).every((spec) => spec.initializationTimeout !== 'Never');
-    const faulty = sure && (stuck || span.always('nodes', name, ({ truth }) => truth.notReadySince ?? truth.GpuLost));
+    // A kept node is in no sum, whatever other condition it gets, until it dies.
+    const isKept = ({ claim, emptiedAt }: any) => claim === name && emptiedAt;
+    const kept = span.ever('ledger', 'deadwood-ledger', (map) => Object.values(ledgerOf(map).drains).some(isKept));
+    const isFaulty = ({ truth }) => truth.notReadySince ?? (!kept && truth.GpuLost);
+    const faulty = sure && (stuck || span.always('nodes', name, isFaulty));
     const [dead, maybeDead] = [sure && span.always('nodes', name, isDead), span.ever('nodes', name, isDead)];
     return gone ? [] : [{ zone: zoneOf(node), pool: name.split('-')[0], sure, faulty, dead, maybeDead }];
   });
