@@ -87,3 +87,13 @@ it("frees an owner's slot when a replacement is Ready", () => {
   cluster.pod('new', { owner, createdAt: T0, ready: true });
   expect(verdict('q')).toBe('Unready.Evicting');
 });
+
+it('takes no pod for a replacement that was Ready before the reaped one went', () => {
+  const [cluster, verdict] = reaping();
+  const owner = 'shared';
+  for (const name of ['p', 'q']) cluster.pod(name, { owner });
+  cluster.pod('new', { owner, createdAt: T0, start: undefined });
+  cluster.pod('new', { owner, createdAt: T0, ready: true });
+  cluster.pod('p', { owner, deleting: true });
+  expect(verdict('q')).toBe('OwnerLimit');
+});

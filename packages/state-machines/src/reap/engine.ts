@@ -154,9 +154,9 @@ export class ReapEngine {
     const draft: Record<string, Reap> = {};
     for (const [uid, reap] of Object.entries(reaps)) {
       const state = this.states.get(uid);
-      const gone = state === undefined || state === 'Terminating' || state.startsWith('Finished');
       let next = reap;
-      if (reap.doneAt === undefined && gone) next = { ...reap, doneAt: now, until: now + reap.until - reap.at };
+      if (reap.doneAt === undefined && this.#isGone(uid))
+        next = { ...reap, doneAt: now, until: now + reap.until - reap.at };
       if (this.#replaced.has(uid)) next = { ...next, until: next.at };
       const mayLand = state === 'Unready.Evicting' || now < (this.unready.get(uid)?.inDoubtUntil ?? 0);
       if (next.doneAt === undefined ? mayLand : this.#lasts(next, now)) draft[uid] = next;
@@ -217,11 +217,16 @@ export class ReapEngine {
     return reap !== undefined && reap.doneAt === undefined;
   }
 
+  #isGone(uid: string): boolean {
+    const state = this.states.get(uid);
+    return state === undefined || state === 'Terminating' || state.startsWith('Finished');
+  }
+
   #noteReplacement({ owner, createdAt }: PodFacts): void {
     for (const [uid, reap] of Object.entries(this.#world.ledger.reaps)) {
-      // Creation times are cut to the second.
-      if (reap.owner !== owner || createdAt < reap.at - SECOND || reap.until === reap.at || this.#replaced.has(uid))
-        continue;
+      if (reap.owner !== owner || !this.#isGone(uid) || reap.until === reap.at || this.#replaced.has(uid)) continue;
+      // A grant can wait long for its eviction, and is marked done a moment after it. Creation times are cut to the second.
+      if (createdAt < Math.max(reap.at, (reap.doneAt ?? 0) - 5 * SECOND) - SECOND) continue;
       this.#replaced.add(uid);
       this.#review = true;
       return;
