@@ -833,7 +833,7 @@ spec:
             limits:
               memory: 512Mi
             requests:
-              cpu: 50m
+              cpu: 100m
               memory: 192Mi
           args:
             - run

@@ -43,9 +43,10 @@ dashboard:
     grafana_dashboard: '1'
 
 replicas: 2
+# From the figures in docs/performance.md.
 resources:
   requests:
-    cpu: 50m
+    cpu: 100m
     memory: 192Mi
   limits:
     memory: 512Mi

@@ -21,7 +21,7 @@ const MEASURES: Record<string, (rig: Rig) => Promise<Row[]>> = {
   churn: (rig) => churn(rig, churnMinutes),
   karpenter,
   async largest(rig) {
-    await load(rig, nodes, 30);
+    if (rig.fleet.podsPerNode < 30) await load(rig, nodes, 30);
     return footprint(rig);
   },
 };
@@ -82,7 +82,7 @@ try {
     await load(rig, nodes / 10, 10);
     small = await costAtThisSize(rig);
   }
-  await load(rig, nodes, 10);
+  await load(rig, nodes, only[0] === 'largest' ? 30 : 10);
   for (const name of only) {
     [stage, shownAt] = [`${name} (${only.indexOf(name) + 1} of ${only.length})`, 0];
     const found = await MEASURES[name](rig);

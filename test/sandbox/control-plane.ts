@@ -9,6 +9,9 @@ export type ControlPlane = Awaited<ReturnType<typeof startControlPlane>>;
 export type Credentials = { token?: string; tokenFile?: string; server?: string; namespace?: string };
 type Options = { apiServerFlags?: string[]; apiServerEnv?: Env; etcdFlags?: string[]; nodeLifecycle: boolean };
 
+/** With the benchmark's largest cluster, the API server takes minutes to fill its caches. */
+const READY_WITHIN = 600_000;
+
 // Below the ephemeral range, so that no outgoing connection takes the port while the API server restarts.
 async function freePort() {
   for (let attempt = 0; attempt < 100; attempt++) {
@@ -91,7 +94,7 @@ export async function startControlPlane(scope: Scope, options: Options) {
     const namespaces = ['default', 'kube-node-lease'].map((name) => `/api/v1/namespaces/${name}`);
     try {
       for (const path of ['/readyz', ...namespaces])
-        await child.until(`the API server's ${path}`, () => probe.get(path));
+        await child.until(`the API server's ${path}`, () => probe.get(path), READY_WITHIN);
     } finally {
       probe.close();
     }
