@@ -1,5 +1,5 @@
 import { SECOND, type ClaimEntry } from '@deadwood/state-machines';
-import { find, type Api, type Request } from '../kube/api.ts';
+import { bounded, find, type Api } from '../kube/api.ts';
 import type { Lease, NodeClaim } from '../kube/objects.ts';
 import { paths } from '../kube/paths.ts';
 import { LEDGER, PAUSE } from '../names.ts';
@@ -27,7 +27,7 @@ export async function liveCheck(context: Context, entry: ClaimEntry): Promise<Ch
   const nodeName = entry.node?.facts.name;
   if (nodeName === undefined) return undefined;
   const notAfter = time.now() + CHECK_LASTS;
-  const api = { request: <Reply>(request: Request) => context.api.request<Reply>({ ...request, notAfter }) };
+  const api = bounded(context.api, { notAfter });
   try {
     const [node, lease, claim, hasPool] = await Promise.all([
       feed.read(api, 'nodes', nodeName),

@@ -1,7 +1,7 @@
 /** Carries out what a pod's state demands. */
 import { formatDuration, podKey, SECOND, type PodEntry } from '@deadwood/state-machines';
 import { evict } from '../drain/evict.ts';
-import { find, hasStatus, type Api } from '../kube/api.ts';
+import { bounded, find, hasStatus, type Api } from '../kube/api.ts';
 import type { Pod } from '../kube/objects.ts';
 import { paths } from '../kube/paths.ts';
 import { LEDGER, MAX_UNREADY, PAUSE } from '../names.ts';
@@ -27,7 +27,7 @@ async function tell(context: Context, { facts }: PodEntry, reason: string, note:
 async function liveCheck(context: Context, entry: PodEntry, notAfter: number): Promise<Pod | undefined> {
   const { engine, feed, time } = context;
   const { facts } = entry;
-  const api: Api = { request: (request) => context.api.request({ ...request, notAfter }) };
+  const api = bounded(context.api, { notAfter });
   const [found, node] = await Promise.all([
     find<Pod>(api, paths.pods(facts.namespace, facts.name)),
     feed.read(api, 'nodes', facts.node),

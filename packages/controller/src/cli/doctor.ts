@@ -2,13 +2,13 @@ import type { Command } from 'commander';
 import { checkConfiguration } from '../doctor/configuration.ts';
 import { fault, warning, type Finding } from '../doctor/finding.ts';
 import { checkCrds, checkKarpenterRepair, checkLeader, checkRights, readWorkloads } from '../doctor/installation.ts';
-import { Failure, UsageError } from '../errors.ts';
+import { Failure } from '../errors.ts';
 import { ApiError, list, type Api } from '../kube/api.ts';
 import { Client } from '../kube/client.ts';
 import type { ClusterOptions } from '../kube/kubeconfig.ts';
 import type { NodePool } from '../kube/objects.ts';
 import { paths } from '../kube/paths.ts';
-import { findNamespace } from '../observe/namespace.ts';
+import { tryFindNamespace } from '../observe/namespace.ts';
 import { readCluster } from '../snapshot/cluster.ts';
 import { counted } from '../text.ts';
 import { withNamespace } from './options.ts';
@@ -33,14 +33,8 @@ async function doctor(options: ClusterOptions & { namespace?: string }): Promise
   const ours = workloads?.find(
     ({ app, namespace }) => app === 'deadwood' && namespace === (options.namespace ?? namespace),
   );
-  const namespace =
-    options.namespace ??
-    ours?.namespace ??
-    (await findNamespace(api).catch((error: unknown) => {
-      // The check of the configuration reports this.
-      if (!(error instanceof UsageError)) throw error;
-      return undefined;
-    }));
+  // If it cannot be told, the check of the configuration says why.
+  const namespace = options.namespace ?? ours?.namespace ?? (await tryFindNamespace(api));
   findings.push(await checkLeader(api, namespace, ours), await checkRights(api, namespace ?? 'default', ours));
   findings.push(...(await configuration(api, namespace)), checkKarpenterRepair(workloads));
 

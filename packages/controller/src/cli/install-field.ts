@@ -8,7 +8,7 @@ import type { Crd } from '../kube/objects.ts';
 import { paths } from '../kube/paths.ts';
 import { KARPENTER_CRDS } from '../kube/rights.ts';
 import { TIMEOUT_ANNOTATION } from '../names.ts';
-import { FIELD, fieldParent, hasField, type KarpenterKind } from '../observe/crd.ts';
+import { FIELD, fieldParent, hasField, missingCrd, type KarpenterKind } from '../observe/crd.ts';
 import { withCluster } from './options.ts';
 import { print } from './terminal.ts';
 
@@ -18,8 +18,7 @@ async function installField({ remove = false, ...options }: ClusterOptions & { r
   const crds: [KarpenterKind, Crd][] = [];
   for (const [kind, name] of Object.entries(KARPENTER_CRDS) as [KarpenterKind, string][]) {
     const crd = await find<Crd>(api, paths.crds(name));
-    if (!crd || !fieldParent(crd, kind).schema)
-      throw new Failure(`The cluster has no CRD ${name} at version v1. Install Karpenter v1 or later first.`);
+    if (!crd || !fieldParent(crd, kind).schema) throw missingCrd(name);
     crds.push([kind, crd]);
   }
   for (const [kind, crd] of crds) {

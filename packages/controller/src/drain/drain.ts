@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { SECOND, someOf } from '@deadwood/state-machines';
 import { cachedPodsOn, staysOnNode } from '../act/blockers.ts';
 import { messageOf } from '../errors.ts';
-import { backOff, hasStatus, list, type Api } from '../kube/api.ts';
+import { backOff, bounded, hasStatus, list, type Api } from '../kube/api.ts';
 import type { Pod } from '../kube/objects.ts';
 import { podsOn } from '../kube/paths.ts';
 import { podName } from '../observe/pod.ts';
@@ -60,8 +60,7 @@ export function refusalOf(pods: Pod[], objectionTo: DrainOptions['objection']): 
 export async function podsToMove(api: Api, node: string, notAfter?: number, signal?: AbortSignal): Promise<Pod[]> {
   const pods = (await cachedPodsOn(api, node, notAfter, signal)).filter((pod) => !staysOnNode(pod));
   if (pods.length > 0) return pods;
-  const bounded: Api = { request: (request) => api.request({ ...request, notAfter, signal }) };
-  return (await list<Pod>(bounded, podsOn(node))).filter((pod) => !staysOnNode(pod));
+  return (await list<Pod>(bounded(api, { notAfter, signal }), podsOn(node))).filter((pod) => !staysOnNode(pod));
 }
 
 export async function drain(options: DrainOptions): Promise<DrainOutcome> {

@@ -25,6 +25,11 @@ export interface Api {
   request<Reply>(request: Request): Promise<Reply>;
 }
 
+/** The same API, with one time limit and one signal for every request. */
+export const bounded = (api: Api, bounds: Pick<Request, 'notAfter' | 'signal'>): Api => ({
+  request: (request) => api.request({ ...request, ...bounds }),
+});
+
 export interface WatchEvent {
   type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
   object: KubeObject;

@@ -1,5 +1,6 @@
 /** Where unreachableTimeout sits in Karpenter's CRDs. */
 import { missingFields, type Engine } from '@deadwood/state-machines';
+import { Failure } from '../errors.ts';
 import type { Api } from '../kube/api.ts';
 import type { Crd, Schema } from '../kube/objects.ts';
 import { paths } from '../kube/paths.ts';
@@ -11,6 +12,9 @@ export const FIELD_PARENTS: Record<KarpenterKind, string[]> = {
   NodePool: ['spec', 'template', 'spec'],
   NodeClaim: ['spec'],
 };
+
+export const missingCrd = (name: string): Failure =>
+  new Failure(`The cluster has no CRD ${name} at version v1. Install Karpenter v1 or later first.`);
 
 /** The index of the version that we read, and the schema that the field belongs in. */
 export function fieldParent(crd: Crd, kind: KarpenterKind): { index: number; schema?: Schema } {

@@ -24,3 +24,14 @@ export async function findNamespace(api: Api): Promise<string | undefined> {
     throw new UsageError(`Deadwood was found in the namespaces ${found.join(', ')}. Pass --namespace.`);
   return found[0];
 }
+
+/** For commands that only read, and so can go on without it. `onDoubt` hears why it cannot be told. */
+export async function tryFindNamespace(api: Api, onDoubt?: (why: string) => void): Promise<string | undefined> {
+  try {
+    return await findNamespace(api);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    onDoubt?.(error.message);
+    return undefined;
+  }
+}

@@ -1,6 +1,7 @@
 import { Failure } from '../errors.ts';
 import { hasStatus, type Api } from '../kube/api.ts';
 import { paths, withQuery } from '../kube/paths.ts';
+import { missingCrd } from '../observe/crd.ts';
 
 const ESSENTIALS = [
   ['nodes', paths.nodes()],
@@ -14,8 +15,7 @@ export async function preflight(api: Api): Promise<void> {
     try {
       await api.request({ method: 'GET', path: withQuery(path, { limit: 1 }) });
     } catch (error) {
-      if (hasStatus(error, 404))
-        throw new Failure(`The cluster has no CRD ${resource} at version v1. Install Karpenter v1 or later first.`);
+      if (hasStatus(error, 404)) throw missingCrd(resource);
       if (hasStatus(error, 403))
         throw new Failure(`A permission is missing: ${error.message}. Grant get, list and watch on ${resource}.`);
       if (!hasStatus(error, 429, 500, 502, 503, 504)) throw error;

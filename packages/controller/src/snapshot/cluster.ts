@@ -1,12 +1,11 @@
 import { missingFields } from '@deadwood/state-machines';
 import { readLease } from '../act/live-check.ts';
-import { UsageError } from '../errors.ts';
 import { forEachItem, hasStatus, unless, type Api } from '../kube/api.ts';
 import type { KubeObject } from '../kube/objects.ts';
 import { paths } from '../kube/paths.ts';
 import { explainVanishedFields } from '../observe/crd.ts';
 import { CONFIG_MAPS, type Kind } from '../observe/feed.ts';
-import { findNamespace } from '../observe/namespace.ts';
+import { tryFindNamespace } from '../observe/namespace.ts';
 import { heartbeatFacts } from '../observe/node.ts';
 import { preflight } from '../run/preflight.ts';
 import { emptySnapshot, type Snapshot, type SnapshotOptions } from './snapshot.ts';
@@ -17,10 +16,7 @@ export async function readCluster(api: Api, options: SnapshotOptions & { pods?: 
   const notes: string[] = [];
   const namespace =
     options.namespace ??
-    (await findNamespace(api).catch((error: unknown) => {
-      if (!(error instanceof UsageError)) throw error;
-      return void notes.push(`The pause switch and the ledger are left out. ${error.message}`);
-    }));
+    (await tryFindNamespace(api, (why) => notes.push(`The pause switch and the ledger are left out. ${why}`)));
   const snapshot = emptySnapshot({ ...options, namespace: namespace ?? 'default' });
   const { engine, feed, pods } = snapshot;
   const take = (kind: Kind): Promise<unknown> =>

@@ -1,8 +1,7 @@
 /** For `deadwood ui`: a controller that never leads, and so only reads. */
 import { SECOND, type EngineOptions } from '@deadwood/state-machines';
-import { UsageError } from '../errors.ts';
 import { hasStatus, type Request, type WatchApi } from '../kube/api.ts';
-import { findNamespace } from '../observe/namespace.ts';
+import { tryFindNamespace } from '../observe/namespace.ts';
 import type { Log } from '../report/log.ts';
 import { Metrics } from '../report/metrics.ts';
 import { Controller } from '../run/controller.ts';
@@ -46,10 +45,7 @@ export async function lookOn(
   const notes = new Set<string>();
   const namespace =
     options.namespace ??
-    (await findNamespace(client).catch((error: unknown) => {
-      if (!(error instanceof UsageError)) throw error;
-      return void notes.add(`The pause switch and the ledger may be missing. ${error.message}`);
-    }));
+    (await tryFindNamespace(client, (why) => notes.add(`The pause switch and the ledger may be missing. ${why}`)));
   const api = forgiving(client, notes);
   const controller = new Controller({
     ...options,
