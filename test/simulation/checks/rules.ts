@@ -82,8 +82,13 @@ function census(span: Span) {
   });
 }
 
+/** The copy of a claim that had no provider ID yet is nobody's twin. */
 const hasTwin = (span: Span, name: string, when: 'always' | 'ever') =>
-  span.names('claims').some((other) => other.startsWith(`${name}-twin`) && span[when]('claims', other, Boolean));
+  span
+    .names('claims')
+    .some(
+      (other) => other !== name && span[when]('claims', other, ({ status }) => status.providerID === `model://${name}`),
+    );
 const countOf = (nodes: any[], key: string) => nodes.filter((node) => node[key]).length;
 const isOutage = (bad: number, total: number) => bad >= 3 && bad * 100 >= total * 55;
 
