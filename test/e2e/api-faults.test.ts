@@ -53,6 +53,23 @@ test('a silent stream is noticed, and a node that recovered behind it is kept', 
   );
 });
 
+test('a stream that still talks but has fallen behind is noticed', async () => {
+  const { machines, proxy, controller } = await behindProxy('--watch-timeout', '4s');
+  const [chatty, dies] = machines;
+  const from = Date.now();
+  const isFresh = ({ watch, path, time }: Exchange) => watch && path.endsWith('/nodes') && time > from;
+  await until('a new watch to slow down', () => proxy.slowWatches(isFresh, 3 * SECOND));
+  const chatter = (_: unknown, beat: number) =>
+    fleet.api.patch(paths.nodes(chatty.node), { metadata: { labels: { beat: String(beat) } } });
+  await Promise.all(Array.from({ length: 30 }, chatter));
+  await fleet.die(dies);
+
+  await fleet.untilDeleted(dies);
+  expect(controller.logs).toContainEqual(
+    expect.objectContaining({ msg: 'cannot watch', error: expect.stringContaining('no answer in 9s') }),
+  );
+});
+
 test('a throttled watch, grant, status and deletion each wait for Retry-After', async () => {
   const { machines, proxy } = await behindProxy();
   await until('the ledger', () => fleet.ledger());

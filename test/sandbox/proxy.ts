@@ -67,7 +67,7 @@ export async function startProxy(plane: ControlPlane, { token = plane.token } = 
   const agent = new Agent({ keepAlive: true, ca: plane.ca, timeout: 30_000 });
   const requests: Exchange[] = [];
   const rules = new Set<Rule>();
-  const streams = new Set<{ exchange: Exchange; reply: ServerResponse; silent: boolean }>();
+  const streams = new Set<{ exchange: Exchange; reply: ServerResponse; silent: boolean; gap: number }>();
 
   async function intercepted(when: When, exchange: Exchange, reply: ServerResponse) {
     for (const rule of [...rules]) {
@@ -81,7 +81,7 @@ export async function startProxy(plane: ControlPlane, { token = plane.token } = 
   // Whole lines only, so that an injected event never lands inside a real one.
   function relayWatch(exchange: Exchange, input: IncomingMessage, reply: ServerResponse) {
     if (reply.destroyed) return void input.destroy();
-    const stream = { exchange, reply, silent: false };
+    const stream = { exchange, reply, silent: false, gap: 0 };
     const heard = () => !stream.silent && !reply.writableEnded;
     streams.add(stream);
     reply.flushHeaders();
@@ -89,10 +89,15 @@ export async function startProxy(plane: ControlPlane, { token = plane.token } = 
       streams.delete(stream);
       input.destroy();
     });
+    let backlog: Promise<unknown> = Promise.resolve();
+    function inTurn(send: () => void) {
+      if (stream.gap === 0) return heard() && send();
+      backlog = backlog.then(() => sleep(stream.gap, undefined, { ref: false })).then(() => heard() && send());
+    }
     createInterface({ input })
-      .on('line', (line) => heard() && reply.write(`${line}\n`))
-      .on('error', () => heard() && reply.destroy())
-      .on('close', () => heard() && reply.end());
+      .on('line', (line) => inTurn(() => reply.write(`${line}\n`)))
+      .on('error', () => inTurn(() => reply.destroy()))
+      .on('close', () => inTurn(() => reply.end()));
   }
 
   async function serve(incoming: IncomingMessage, reply: ServerResponse) {
@@ -192,12 +197,13 @@ export async function startProxy(plane: ControlPlane, { token = plane.token } = 
       addRule(match, 'before', times, (_, reply) => drop(reply)),
     clearRules: () => rules.clear(),
 
-    // These three act on the watches that are open now, and say how many there were.
+    // These four act on the watches that are open now, and say how many there were.
     cutWatches: (match?: Match) => watches(match).map(({ reply }) => reply.destroy()).length,
     expireWatches: (match?: Match) =>
       watches(match).map(({ reply }) => reply.end(`${JSON.stringify({ type: 'ERROR', object: failure(410) })}\n`))
         .length,
     silenceWatches: (match?: Match) => watches(match).map((stream) => (stream.silent = true)).length,
+    slowWatches: (match: Match, gap: number) => watches(match).map((stream) => (stream.gap = gap)).length,
 
     stop() {
       listener.close();

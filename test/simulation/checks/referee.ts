@@ -7,7 +7,7 @@ import { spanOf } from './span.ts';
 export const CHECK_LASTS = 5000;
 /** Timestamps are cut to the second, and a node's own may be taken for up to 2 s older than its event. */
 export const STAMP_ERROR = 2000;
-/** A silent watch is noticed after its timeout and a margin. What it sent before may have lagged, twice over a reconnect. */
+/** A watch that is behind is noticed after its timeout and a margin. The one before it may have lagged too. */
 export const LONGEST_BLINDNESS = WATCH_TIMEOUT + 5000 + 2 * 8000;
 
 /** What a live check before this write could have seen, and what the sender's watches could have. */

@@ -25,14 +25,14 @@ export class Streams {
     return Math.min(clock.now(), ...kinds.map((kind) => (missed(kind)?.at ?? Infinity) - 1));
   }
 
-  watch({ path, silence, onOpen, onEvent }: Watch) {
+  watch({ path, lifetime, onOpen, onEvent }: Watch) {
     const [world, after] = [this.#world, this.#after];
     const { store, clock, random } = world;
     const kind = routeOf(path).kind as Kind;
     const [from, seconds] = [/resourceVersion=(\d+)/, /timeoutSeconds=(\d+)/].map((key) => Number(key.exec(path)[1]));
 
     return new Promise<void>((resolve, reject) => {
-      let [heardAt, readyAt, ended] = [clock.now(), 0, false];
+      let [readyAt, ended] = [0, false];
       const end = (error?: ApiError) => {
         if (ended) return;
         ended = true;
@@ -44,28 +44,21 @@ export class Streams {
       };
       const send = (deliver: () => void, lag = this.lag[kind] ?? 0) => {
         readyAt = Math.max(readyAt, clock.now() + lag + random.between(1, 20));
-        after(readyAt - clock.now(), () => ended || ((heardAt = clock.now()), deliver()));
+        after(readyAt - clock.now(), () => ended || deliver());
       };
       const tell = (type, object: any) => {
         this.delivered[kind] = Number(object.metadata.resourceVersion);
         onEvent({ type, object });
       };
       const onChange = ({ object, deleted }: Change) => send(() => tell(deleted ? 'DELETED' : 'MODIFIED', object));
-      const listen = () => {
-        if (ended) return;
-        if (clock.now() < heardAt + silence) after(heardAt + silence - clock.now(), listen);
-        else end(new ApiError(0, 'the stream is silent', { reason: 'Timeout' }));
-      };
 
       if (world.serverDown) return send(() => end(new ApiError(0, 'connection refused')), 0);
       if (from < world.compactedAt) return send(() => (world.note('relist'), end(new ApiError(410, 'too old'))), 0);
       send(() => (this.broken.delete(kind), onOpen()), 0);
       for (const change of store.log[kind]) if (change.version > from) onChange(change);
       store.listeners[kind].add(onChange);
-      const stall = (duration: number) => {
-        readyAt = Math.max(readyAt, clock.now() + duration);
-        listen();
-      };
+      const stall = (duration: number) => (readyAt = Math.max(readyAt, clock.now() + duration));
+      after(lifetime, () => end(new ApiError(0, 'the stream has not ended', { reason: 'Timeout' })));
       this.open.set(kind, { stall, fail: end });
       after(seconds * 1000, () => {
         store.listeners[kind].delete(onChange);

@@ -37,8 +37,8 @@ export interface WatchEvent {
 
 export interface Watch {
   path: string;
-  /** How long the stream may say nothing before it counts as dead. */
-  silence: number;
+  /** A stream that is still open this long after it began has failed, however much it says. */
+  lifetime: number;
   signal: AbortSignal;
   onOpen(): void;
   onEvent(event: WatchEvent): void;

@@ -38,9 +38,8 @@ function errorOf(code: number, status: Status, retryAfter?: string): ApiError {
   });
 }
 
-async function pour(response: IncomingMessage, stream: JsonStream, silence?: NodeJS.Timeout): Promise<void> {
+async function pour(response: IncomingMessage, stream: JsonStream): Promise<void> {
   response.on('data', (chunk: Buffer) => {
-    silence?.refresh();
     try {
       if (!response.destroyed) stream.write(chunk);
     } catch (error) {
@@ -94,15 +93,17 @@ export class Client implements WatchApi {
   watch(watch: Watch): Promise<void> {
     return this.#exchange(
       { method: 'GET', path: watch.path, signal: watch.signal },
-      watch.silence,
+      watch.lifetime,
       async (response, timer) => {
+        // The server counts from here, not from when the request joined its queue.
+        timer.refresh();
         watch.onOpen();
         const take = (object: unknown): void => {
           const event = object as WatchEvent | { type: 'ERROR'; object: Status };
           if (event.type === 'ERROR') throw errorOf(event.object.code ?? 500, event.object);
           watch.onEvent(event);
         };
-        await pour(response, new JsonStream({ shape: 'watch', take }), timer);
+        await pour(response, new JsonStream({ shape: 'watch', take }));
       },
     );
   }

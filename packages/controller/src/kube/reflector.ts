@@ -29,8 +29,8 @@ export interface WatchHealth {
   lost?: boolean;
 }
 
-/** A healthy server ends each watch on time, so one that says nothing for this much longer is dead. */
-const SILENCE_MARGIN = 5 * SECOND;
+/** A healthy server ends each watch on time, so one that is open this much longer is dead, or that far behind. */
+const WATCH_MARGIN = 5 * SECOND;
 const LOOK_FOR_CRD_EVERY = 5 * SECOND;
 
 export class Reflector {
@@ -87,11 +87,11 @@ export class Reflector {
     const timeoutSeconds = Math.ceil(timeout / SECOND);
     const query = { watch: true, allowWatchBookmarks: true, resourceVersion: this.#version, timeoutSeconds };
     // Between two streams nothing tells us of changes, so that gap must be short to count as current.
-    const opened = this.#time.after(SILENCE_MARGIN, () => this.#set({ synced: true, current: false }));
+    const opened = this.#time.after(WATCH_MARGIN, () => this.#set({ synced: true, current: false }));
     try {
       await this.#api.watch({
         path: withQuery(this.#source.path, query),
-        silence: timeout + SILENCE_MARGIN,
+        lifetime: timeout + WATCH_MARGIN,
         signal,
         onOpen: () => {
           opened();
