@@ -65,7 +65,7 @@ export function repairChecks(world: World) {
     if (!live.ever('ledger', 'deadwood-ledger', (map) => ledgerOf(map).grants[claim.metadata.uid]))
       violate('deleted with no grant in the ledger', name);
 
-    const { replace, drain } = deadlines(live, claim);
+    const { replace, drain } = deadlines(live, claim, write.by.streams.unwatched);
     if (sentAt + STAMP_ERROR < replace) {
       if (sentAt + STAMP_ERROR < drain + FIXED.keepFor * 1000) violate('deleted before its deadline', name);
       else if (!wasKept(write)) violate('deleted before it was drained and kept', name);
@@ -88,7 +88,8 @@ export function repairChecks(world: World) {
       return world.note('deadline after a repair');
     if (repairs.some((repair) => repair.name === name)) return;
     world.note('deadline after a death mid-drain', name);
-    if (sentAt + STAMP_ERROR < deadlines(live, claim).dead) violate('forced before its deadline', name);
+    if (sentAt + STAMP_ERROR < deadlines(live, claim, write.by.streams.unwatched).dead)
+      violate('forced before its deadline', name);
     checkHolds(write, 'forced');
   }
 

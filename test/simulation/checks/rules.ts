@@ -1,6 +1,7 @@
 /** The documented rules, worked out again from the model's truth. Nothing here comes from the engine. */
 import { START } from '../model/clock.ts';
 import { FIXED, TIMEOUT_ANNOTATION } from '../model/settings.ts';
+import type { Streams } from '../model/streams.ts';
 import { conditionOf, isDeleting, nameOf, poolOf, zoneOf } from '../model/world.ts';
 import { ledgerOf } from './referee.ts';
 import type { Span } from './span.ts';
@@ -12,8 +13,14 @@ const policies = (span: Span) => span.versions('repairPolicies', 'main').flatMap
 const isStarting = (claim: any) => conditionOf(claim, 'Initialized')?.status !== 'True';
 const isDead = (node: any) => node.truth.notReadySince !== undefined;
 
+/** A recovery leaves no trace if the sender saw neither it nor the taint that outlived it, and the node's clock is behind. */
+function notReadySince({ notReadySince: since, oldTaintAt, skew }, unwatched: Streams['unwatched']) {
+  const traceless = since && unwatched.some(({ from, to }) => from <= oldTaintAt + 1000 && since <= to);
+  return traceless ? Math.min(since, Math.max(oldTaintAt, since + skew)) : since;
+}
+
 /** The earliest time at which a claim was due for each treatment. */
-export function deadlines(span: Span, claim: any) {
+export function deadlines(span: Span, claim: any, unwatched: Streams['unwatched'] = []) {
   const due = { dead: Infinity, replace: Infinity, drain: Infinity };
   const starting = span.always('claims', nameOf(claim), isStarting);
   for (const { truth } of span.versions('nodes', nameOf(claim)).filter(Boolean)) {
@@ -22,7 +29,7 @@ export function deadlines(span: Span, claim: any) {
     for (const policy of policies(span)) {
       for (const { spec, metadata } of span.versions('pools', poolOf(claim)).filter(Boolean)) {
         const timeout = spec.template.spec.unreachableTimeout ?? metadata.annotations[TIMEOUT_ANNOTATION];
-        due.dead = Math.min(due.dead, after(truth.notReadySince, timeout ?? policy.unreachableTimeout));
+        due.dead = Math.min(due.dead, after(notReadySince(truth, unwatched), timeout ?? policy.unreachableTimeout));
       }
       const [gpu, deadlock] = policy.conditions.map(({ type, timeout }) => after(truth[type], timeout));
       const stuck = span.ever('claims', nameOf(claim), isStarting)

@@ -38,10 +38,14 @@ export function setReady(world: World, name: string, status: string, renewing = 
     status === 'True'
       ? { notReadySince: null, readySince: now }
       : { notReadySince: node.truth.notReadySince ?? now, readySince: null };
+  const leftOver = node.spec.taints.find(({ key }) => key === TAINTS.False);
+  const begins = status !== 'True' && node.truth.notReadySince === undefined;
   world.store.patch('nodes', name, {
     status: withCondition(node, { type: 'Ready', status, lastTransitionTime }),
     truth: {
       ...clocks,
+      // A recovery too short for the control plane to notice leaves the taint of the spell before.
+      oldTaintAt: begins ? (leftOver ? Date.parse(leftOver.timeAdded) : null) : undefined,
       silentSince: status === 'Unknown' && !renewing ? now - 40_000 : null,
       renewingSince: renewing ? now : null,
     },

@@ -146,7 +146,7 @@ export class Replica implements WatchApi {
     const version = (object: any) => Number(object?.metadata.resourceVersion ?? 0);
     if (kind === 'nodes' && name && version(reply) >= version(this.#liveReads.get(name)?.node))
       this.#liveReads.set(name, { at: this.#world.clock.now(), node: reply });
-    if (reply.items && !node && !this.streams.open.has(kind as Kind)) this.streams.delivered[kind] = version(reply);
+    if (reply.items && !node && !this.streams.open.has(kind as Kind)) this.streams.listed(kind as Kind, version(reply));
     return reply;
   }
 }

@@ -9,6 +9,8 @@ export class Streams {
   readonly delivered: Partial<Record<Kind, number>> = {};
   /** The watches that have failed, and not been opened since. */
   readonly broken = new Set<Kind>();
+  /** The times of which a list, and no watch, told it about the nodes. */
+  readonly unwatched: { from: number; to: number }[] = [];
   readonly lag: Partial<Record<Kind, number>> = {};
   readonly open = new Map<Kind, { stall(duration: number): void; fail(error: ApiError): void }>();
   readonly #world: World;
@@ -23,6 +25,11 @@ export class Streams {
     const { store, clock } = this.#world;
     const missed = (kind: Kind) => store.log[kind].find(({ version }) => version > (this.delivered[kind] ?? 0));
     return Math.min(clock.now(), ...kinds.map((kind) => (missed(kind)?.at ?? Infinity) - 1));
+  }
+
+  listed(kind: Kind, version: number) {
+    if (kind === 'nodes') this.unwatched.push({ from: this.knownUpTo([kind]), to: this.#world.clock.now() });
+    this.delivered[kind] = version;
   }
 
   watch({ path, lifetime, onOpen, onEvent }: Watch) {

@@ -1,6 +1,6 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { HOUR, MINUTE, SECOND } from '../duration.ts';
-import { DEADLOCK, deadlock, fleet, ready, T0, TIMEOUT } from '../engine.fixtures.ts';
+import { claimOf, DEADLOCK, deadlock, fleet, nodeOf, ready, T0, TIMEOUT } from '../engine.fixtures.ts';
 
 const notReadyTaint = { addedAt: T0 - MINUTE };
 
@@ -67,6 +67,52 @@ it.each([
   next.repair.observeClaim('n0', fleet().world.claims.get('n0')?.facts);
   next.node('n0', ready('False', stamp), 'listed');
   expect(next.entry('n0').fault?.since).toBe(since);
+});
+
+describe('a slow clock, and a taint that outlived a recovery that nobody watched', () => {
+  const spell = (start: number, addedAt: number) => ({ ...ready('False', start - HOUR), notReadyTaint: { addedAt } });
+  const [LATER, NOW] = [T0 + 4 * MINUTE, T0 + 4.5 * MINUTE];
+
+  function firstSpell() {
+    const cluster = fleet();
+    cluster.node('n0', spell(T0, T0));
+    cluster.wait(NOW - T0);
+    return cluster;
+  }
+
+  it.each([
+    ['the old taint does not date the new spell', T0, NOW - 2 * SECOND, NOW],
+    ['a new taint does', LATER, LATER, LATER],
+  ])('%s', (_, addedAt, afterRelist, afterRestart) => {
+    const relisted = firstSpell();
+    relisted.node('n0', spell(LATER, addedAt), 'listed');
+    expect(relisted.entry('n0').fault?.since).toBe(afterRelist);
+
+    for (const ledgerFirst of [true, false]) {
+      const next = fleet({}, 0);
+      const recall = () => next.repair.observeLedger(firstSpell().world.ledger);
+      next.now = NOW;
+      if (ledgerFirst) recall();
+      // As at start-up, nothing is stored before both are known.
+      next.repair.observeClaim('n0', claimOf('n0'));
+      next.repair.observeNode('n0', nodeOf('n0', spell(LATER, addedAt)), NOW, 'listed');
+      next.change(recall);
+      next.wait(MINUTE / 4);
+      expect(next.entry('n0').fault?.since).toBe(afterRestart);
+    }
+  });
+
+  it('a standby whose watch is behind the ledger takes up the carried clock when it catches up', () => {
+    const leader = firstSpell();
+    leader.node('n0', spell(LATER, T0));
+    const standby = fleet({}, 0);
+    standby.now = NOW;
+    standby.repair.observeLedger(leader.world.ledger);
+    standby.repair.observeClaim('n0', claimOf('n0'));
+    for (const start of [T0, LATER]) standby.repair.observeNode('n0', nodeOf('n0', spell(start, T0)), NOW, 'watched');
+    standby.engine.settle(NOW);
+    expect(standby.entry('n0').fault?.since).toBe(T0);
+  });
 });
 
 it('condemns a node at its deadline and not a millisecond before', () => {

@@ -54,13 +54,15 @@ export interface Look {
   sight: Sight;
   /** When we last saw it before. */
   previously?: number;
+  /** When the not-ready taint that it had then was added. */
+  oldTaint?: number;
 }
 
 function begin(world: World, { stamp, trusted, taintedAt, rule }: Symptom, now: number, look?: Look): Clock {
   let floor = -Infinity;
   if (!trusted && look?.previously !== undefined) {
-    // We may have last seen it long ago, so only a taint can vouch for a fault that began unwatched.
-    const vouched = look.sight === 'listed' && taintedAt !== undefined;
+    // We may have last seen it long ago, so only a new taint can vouch for a fault that began unwatched.
+    const vouched = look.sight === 'listed' && taintedAt !== undefined && taintedAt !== look.oldTaint;
     floor = vouched ? look.previously : Math.max(look.previously, now - STAMP_SLACK);
   } else if (rule && !world.options.trustTimestamps) floor = now;
 
@@ -102,6 +104,16 @@ export function runClocks(world: World, node: NodeEntry, symptoms: Symptom[], no
     // A flip brings a new taint, which says nothing about when the first spell began.
     if (clock.firstStamp !== undefined && symptom.taintedAt !== undefined && symptom.taintedAt <= now) {
       clock = { ...clock, start: Math.max(clock.start, symptom.taintedAt) };
+    }
+    // This spell came after the one in the ledger. If it seems no newer, its stamp is wrong and its taint left over.
+    if (
+      carried &&
+      clock.guessed &&
+      clock.firstStamp !== undefined &&
+      !symptom.trusted &&
+      clock.start <= carried.start
+    ) {
+      clock = { ...clock, start: now };
     }
     node.clocks?.set(symptom.key, clock);
   }

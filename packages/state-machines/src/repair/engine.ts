@@ -79,10 +79,11 @@ export class RepairEngine {
     }
     if (!same(node.facts.ready, facts.ready)) node.heartbeat = undefined;
     node.readySince = readySince(node, facts, now);
+    const look = { sight, previously, oldTaint: node.facts.notReadyTaint?.addedAt };
     node.facts = facts;
     link(world, 'nodes', node);
     // Clocks run on every update, not once a step: a recovery between two steps must still stop them.
-    runClocks(world, node, symptomsOf(facts, conditionRules(world, node)), now, { sight, previously });
+    runClocks(world, node, symptomsOf(facts, conditionRules(world, node)), now, look);
     this.#nodes.add(node);
     this.#touch(facts.providerId);
   }
