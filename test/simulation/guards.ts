@@ -44,7 +44,7 @@ export const GUARDS: Record<string, Guard> = {
   'clock-distrust': guard(`${ENGINE}/repair/clock.ts`, 'Math.max(stamp, floor)', 'stamp', 'before its deadline'),
   'wake-up-timer': guard('controller/src/run/controller.ts', 'this.#wakeAt(this.engine.wakeAt);', '', 'left undone'),
   'reap-rate': guard(`${ENGINE}/reap/verdict.ts`, '>= policy.maxPerMinute', '>= Infinity', 'went over maxPerMinute'),
-  'keep-for': guard(`${ENGINE}/repair/step-node.ts`, '(fault?.keepFor ?? 0)', '0', 'deleted before'),
+  'keep-for': guard(`${ENGINE}/repair/world.ts`, '(fault?.keepFor ?? 0)', '0', 'deleted before'),
 };
 
 /** Call before the controller is imported. */

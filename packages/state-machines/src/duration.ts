@@ -70,6 +70,9 @@ export function formatTime(time: number): string {
   return `${new Date(time).toISOString().slice(0, -5)}Z`;
 }
 
+/** The end of a sentence, with its leading space. Empty for what has no end. */
+export const untilText = (until: number): string => (until === NEVER ? '' : ` until ${formatTime(until)}`);
+
 /** A setting as typed: its value, or why it was refused. */
 export type Typed = { value: number; error?: undefined } | { value?: undefined; error: string };
 

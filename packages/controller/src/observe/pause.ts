@@ -1,4 +1,4 @@
-import { formatTime, NEVER, parseTime, typed, type Pause } from '@deadwood/state-machines';
+import { NEVER, parseTime, typed, untilText, type Pause } from '@deadwood/state-machines';
 import type { ConfigMap } from '../kube/objects.ts';
 import { switchOf } from './metadata.ts';
 
@@ -25,7 +25,5 @@ export function describePause({ all = 0, pools }: Pause, now: number): string[] 
     ['All pools are', all] as const,
     ...[...pools].map(([pool, until]) => [`NodePool ${pool} is`, until] as const),
   ];
-  return scopes
-    .filter(([, until]) => now < until)
-    .map(([who, until]) => `${who} paused${until === NEVER ? '' : ` until ${formatTime(until)}`}.`);
+  return scopes.filter(([, until]) => now < until).map(([who, until]) => `${who} paused${untilText(until)}.`);
 }

@@ -1,6 +1,6 @@
 /** When is an unready pod's time up, and what holds it then? */
 import type { PodState } from '../charts/pod.ts';
-import { formatTime, MINUTE, NEVER } from '../duration.ts';
+import { MINUTE, NEVER, untilText } from '../duration.ts';
 import { pausedUntil, type PodFacts } from '../facts.ts';
 import { LEDGER_BOUNDS, type Reap } from '../ledger.ts';
 import type { World } from '../repair/world.ts';
@@ -55,13 +55,7 @@ export function setDeadline(world: World, pod: PodEntry): void {
 
 export function podHold(world: World, pod: PodEntry, stale: string | undefined, now: number): PodHold | undefined {
   const until = pausedUntil(world.pause, world.nodes.get(pod.facts.node)?.claim?.facts.pool ?? '');
-  if (now < until) {
-    return {
-      reason: 'Paused',
-      message: `Reaping is paused${until === NEVER ? '' : ` until ${formatTime(until)}`}.`,
-      until,
-    };
-  }
+  if (now < until) return { reason: 'Paused', message: `Reaping is paused${untilText(until)}.`, until };
   if (pod.policy?.mode === 'Paused')
     return { reason: 'Paused', message: `PodReapPolicy ${pod.policy.name} is paused.` };
   const doubt = world.ledgerFault ?? world.stale ?? stale;

@@ -3,7 +3,7 @@ import { formatDuration, formatTime, MINUTE, NEVER } from '../duration.ts';
 import { same, type Notice } from '../facts.ts';
 import type { Fault } from './fault.ts';
 import { deadlineAfterDeath, deadlineAfterRepair } from './termination.ts';
-import type { ClaimEntry, NodeEntry, World } from './world.ts';
+import { keptUntil, type ClaimEntry, type NodeEntry, type World } from './world.ts';
 
 export interface Announcement {
   reason: string;
@@ -57,7 +57,7 @@ function noticeFor(world: World, claim: ClaimEntry): Notice | undefined {
   if (node.hold) return say(node.hold.reason, node.hold.message);
 
   const drain = world.ledger.drains[claim.facts.uid];
-  const keepUntil = (drain?.emptiedAt ?? NEVER) + fault.keepFor;
+  const keepUntil = keptUntil(drain, fault);
   switch (node.state) {
     case 'Degraded.Draining':
       return say('Draining', 'Its pods are being evicted.');

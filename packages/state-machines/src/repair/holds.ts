@@ -1,5 +1,5 @@
 /** The checks that an overdue node must pass, in order. The first that fails is its hold. */
-import { formatTime, NEVER } from '../duration.ts';
+import { untilText } from '../duration.ts';
 import { pausedUntil, someOf, type ClaimFacts } from '../facts.ts';
 import { freezeWindow } from '../freeze.ts';
 import { LEDGER_BOUNDS, type Ledger } from '../ledger.ts';
@@ -36,7 +36,6 @@ interface Failure {
   until?: number;
 }
 
-const untilText = (until: number): string => (until === NEVER ? '' : ` until ${formatTime(until)}`);
 const share = (count: Count | undefined): string => `${count?.bad} of ${count?.total} nodes`;
 
 const CHECKS = {

@@ -10,7 +10,7 @@ import { caseOf, firstHold } from './holds.ts';
 import { climateOf, noteOutage } from './outages.ts';
 import { addTally, type Tally } from './sums.ts';
 import { deadlineAfterDeath } from './termination.ts';
-import { drainOf, type NodeEntry, type World } from './world.ts';
+import { drainOf, keptUntil, type NodeEntry, type World } from './world.ts';
 
 function situationOf(world: World, node: NodeEntry, now: number): NodeSituation {
   const { facts, fault } = node;
@@ -31,7 +31,7 @@ function situationOf(world: World, node: NodeEntry, now: number): NodeSituation 
       !grant.cancelled &&
       (fault?.action !== 'Drain' || (drain !== undefined && progress === 'done')),
     drain: drain && progress,
-    keepUntil: (drain?.emptiedAt ?? NEVER) + (fault?.keepFor ?? 0),
+    keepUntil: keptUntil(drain, fault),
   };
 }
 

@@ -1,5 +1,6 @@
 import type { ClaimState } from '../charts/node-claim.ts';
 import type { NodeState } from '../charts/node.ts';
+import { NEVER } from '../duration.ts';
 import type { ClaimFacts, NodeFacts, Pause, PoolFacts } from '../facts.ts';
 import { emptyLedger, type DrainRecord, type FieldMemory, type Ledger } from '../ledger.ts';
 import { DEFAULT_SETTINGS, policyFor, type Mode, type RepairPolicy, type RepairSettings } from '../policy.ts';
@@ -139,5 +140,9 @@ export function drainOf(ledger: Ledger, { claim, drainableSince = Infinity }: No
   const drain = claim && ledger.drains[claim.facts.uid];
   return drain && drain.at >= drainableSince ? drain : undefined;
 }
+
+/** When a drained node is due for replacement. Never until it is empty. */
+export const keptUntil = (drain: DrainRecord | undefined, fault: Fault | undefined): number =>
+  (drain?.emptiedAt ?? NEVER) + (fault?.keepFor ?? 0);
 
 export const poolLabel = (pool: string): string => (pool ? `NodePool ${pool}` : 'the standalone claims');

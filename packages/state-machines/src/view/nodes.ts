@@ -5,7 +5,7 @@ import { formatDuration, NEVER } from '../duration.ts';
 import type { Mode } from '../policy.ts';
 import { caseOf, HOLD_REASONS, runCheck, type HoldReason } from '../repair/holds.ts';
 import { timeoutFor } from '../repair/timeout.ts';
-import { rulesFor, type NodeEntry, type World } from '../repair/world.ts';
+import { keptUntil, rulesFor, type NodeEntry, type World } from '../repair/world.ts';
 
 export type Action = 'none' | 'wait' | 'hold' | 'drain' | 'replace';
 
@@ -32,11 +32,12 @@ function outlook(world: World, node: NodeEntry): [Action, string | null, number?
   if (fault.deadline === NEVER) return ['none', fault.timeout.error ? 'InvalidConfiguration' : 'NoTimeout'];
   if (state === 'Degraded.Stalled') return ['hold', 'Stalled', fault.deadline];
 
-  const emptiedAt = fault.action === 'Drain' ? world.ledger.drains[claim.facts.uid]?.emptiedAt : undefined;
-  const keptUntil = (emptiedAt ?? NEVER) + fault.keepFor;
-  if (state === 'Degraded.Kept') return [keptUntil === NEVER ? 'none' : 'wait', 'Kept', keptUntil];
+  const drain = fault.action === 'Drain' ? world.ledger.drains[claim.facts.uid] : undefined;
+  const keepUntil = keptUntil(drain, fault);
+  if (state === 'Degraded.Kept') return [keepUntil === NEVER ? 'none' : 'wait', 'Kept', keepUntil];
   if (!node.overdue) return ['wait', 'Waiting', fault.deadline];
-  return [fault.action === 'Drain' && emptiedAt === undefined ? 'drain' : 'replace', 'TimeoutExceeded', fault.deadline];
+  const draining = fault.action === 'Drain' && drain?.emptiedAt === undefined;
+  return [draining ? 'drain' : 'replace', 'TimeoutExceeded', fault.deadline];
 }
 
 export function nodeRow(world: World, node: NodeEntry): NodeRow {
