@@ -6,9 +6,9 @@ import { paths, podsOn, withQuery } from '../kube/paths.ts';
 import { isFinished, isMirror, isProtected, ownerOf, podName, workloadOf } from '../observe/pod.ts';
 
 /** From the API server's cache, which has an index by node. Otherwise etcd would read every pod of the cluster. */
-export async function cachedPodsOn(api: Api, node: string, notAfter?: number, signal?: AbortSignal): Promise<Pod[]> {
+export async function cachedPodsOn(api: Api, node: string): Promise<Pod[]> {
   const path = withQuery(podsOn(node), { resourceVersion: 0 });
-  return (await api.request<List<Pod>>({ method: 'GET', path, notAfter, signal })).items;
+  return (await api.request<List<Pod>>({ method: 'GET', path })).items;
 }
 
 export const staysOnNode = (pod: Pod): boolean => isMirror(pod) || ownerOf(pod)?.kind === 'DaemonSet';

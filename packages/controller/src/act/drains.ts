@@ -1,7 +1,7 @@
-import { rulesFor, SECOND, someOf, type ClaimEntry, type NodeEntry } from '@deadwood/state-machines';
+import { rulesFor, SECOND, someOf, TEXT_BOUNDS, type ClaimEntry, type NodeEntry } from '@deadwood/state-machines';
 import { describe, drain, podsToMove, type Objection, type PodProgress } from '../drain/drain.ts';
+import { bounded } from '../kube/api.ts';
 import type { Pod } from '../kube/objects.ts';
-import { nodeFacts } from '../observe/node.ts';
 import { isFinished, isProtected, ownerOf } from '../observe/pod.ts';
 import { truncate } from '../text.ts';
 import { sleep } from '../time.ts';
@@ -69,8 +69,7 @@ export class Drains {
       const node = await feed.read(api, 'nodes', name);
       this.#context.settle();
       if (node?.metadata.uid !== entry.facts.uid || this.#wantsMarks(entry) !== on) return;
-      const written = await writeMarks(api, node, on, 'repair');
-      if (!engine.repair.isAheadOfWatch(nodeFacts(written))) feed.take('nodes', written);
+      feed.takeReply('nodes', await writeMarks(api, node, on, 'repair'));
       log.info({ node: name }, on ? 'tainted the node' : 'removed the taint');
     };
     return { goal: on ? 'taint' : 'untaint', subject: { node: name }, urgent: true, run };
@@ -134,7 +133,7 @@ export class Drains {
   async #awaitEmpty(claim: ClaimEntry, { facts }: NodeEntry, startedAt: number, signal: AbortSignal): Promise<void> {
     const { api, time } = this.#context;
     while (!signal.aborted) {
-      const pods = await podsToMove(api, facts.name, undefined, signal).catch(() => undefined);
+      const pods = await podsToMove(bounded(api, { signal }), facts.name).catch(() => undefined);
       if (pods?.length === 0 && !signal.aborted) return this.#report(claim, startedAt);
       await sleep(time, LOOK_AT_STALLED_EVERY, signal);
     }
@@ -142,7 +141,8 @@ export class Drains {
 
   #report(claim: ClaimEntry, startedAt: number, stalled?: string): void {
     const { engine, counters, log, time } = this.#context;
-    const result = stalled === undefined ? { emptiedAt: time.now() } : { stalled: truncate(stalled, 300) };
+    const result =
+      stalled === undefined ? { emptiedAt: time.now() } : { stalled: truncate(stalled, TEXT_BOUNDS.stalled) };
     engine.repair.report(claim.facts.uid, { drainResult: { startedAt, ...result } });
     counters.drained(stalled === undefined ? 'emptied' : 'stalled', claim.facts.pool);
     if (stalled === undefined) log.info(subjectOf(claim), 'drained the node');

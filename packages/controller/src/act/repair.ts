@@ -1,6 +1,6 @@
 /** Carries out what a claim's state demands. It decides nothing: after each write the engine is asked again. */
 import { formatTime, SECOND, type ClaimEntry, type Demand, type Notice } from '@deadwood/state-machines';
-import { hasStatus, type Lane } from '../kube/api.ts';
+import { bounded, hasStatus, type Lane } from '../kube/api.ts';
 import type { NodeClaim } from '../kube/objects.ts';
 import { claimFacts } from '../observe/karpenter.ts';
 import { heartbeatFacts } from '../observe/node.ts';
@@ -80,8 +80,9 @@ const STEPS: Steps = {
   async announce(context, entry, { event, grantedAt, young }) {
     const { api, engine, time } = context;
     const [{ uid }, node] = [entry.facts, entry.node?.facts];
+    const briefly = bounded(api, { notAfter: time.now() + SECOND });
     const [pods] = await Promise.all([
-      young && node ? cachedPodsOn(api, node.name, time.now() + SECOND).catch(() => undefined) : undefined,
+      young && node ? cachedPodsOn(briefly, node.name).catch(() => undefined) : undefined,
       recordOnBoth(context, { ...event, occasion: grantedAt, action: 'Delete', lane: 'repair' }, entry.facts, node),
     ]);
     if (pods) engine.repair.observeWorkloads(uid, workloadsOf(pods));

@@ -4,11 +4,12 @@ import { Failure, UsageError } from '../errors.ts';
 import { find, retryConflicts, unless, type Api } from '../kube/api.ts';
 import { Client } from '../kube/client.ts';
 import type { ClusterOptions } from '../kube/kubeconfig.ts';
-import type { ConfigMap, KubeObject, List } from '../kube/objects.ts';
+import type { ConfigMap } from '../kube/objects.ts';
 import { paths } from '../kube/paths.ts';
 import { PAUSE } from '../names.ts';
 import { findNamespace } from '../observe/namespace.ts';
 import { describePause, pauseFacts, pauseKey } from '../observe/pause.ts';
+import { poolNames } from '../observe/pool-names.ts';
 import { duration, objectName, option, withNamespace } from './options.ts';
 import { print, printError } from './terminal.ts';
 
@@ -50,8 +51,7 @@ async function namespaceFor(api: Api, options: Options): Promise<string> {
 
 /** A mistyped name would pause nothing, and look as if it had. */
 async function checkPool(api: Api, name: string): Promise<void> {
-  const pools = await unless([403, 404], api.request<List<KubeObject>>({ method: 'GET', path: paths.pools() }));
-  const names = pools?.items.map(({ metadata }) => metadata.name);
+  const names = await poolNames(api);
   if (names && !names.includes(name))
     throw new UsageError(`There is no NodePool ${name}. Nothing was paused. The pools are: ${names.join(', ')}.`);
 }

@@ -1,9 +1,10 @@
 /** The nodes that `deadwood drain` was given, and their cordons. */
 import { Failure, messageOf, UsageError } from '../errors.ts';
-import { find, hasStatus, list, unless, type Api } from '../kube/api.ts';
-import type { KubeObject, Node } from '../kube/objects.ts';
+import { find, hasStatus, list, type Api } from '../kube/api.ts';
+import type { Node } from '../kube/objects.ts';
 import { paths, withQuery } from '../kube/paths.ts';
 import { NODE_POOL } from '../names.ts';
+import { poolNames } from '../observe/pool-names.ts';
 
 export interface Target {
   name: string;
@@ -30,7 +31,7 @@ export async function namedTargets(api: Api, names: string[]): Promise<Target[]>
 export async function poolTargets(api: Api, pool: string): Promise<Target[]> {
   const nodes = await list<Node>(api, withQuery(paths.nodes(), { labelSelector: `${NODE_POOL}=${pool}` }));
   if (nodes.length > 0) return nodes.map(targetOf);
-  const names = (await unless([403, 404], list<KubeObject>(api, paths.pools())))?.map(({ metadata }) => metadata.name);
+  const names = await poolNames(api);
   if (names?.includes(pool)) return [];
   const known = names?.length ? ` The pools are: ${names.join(', ')}.` : '';
   throw new UsageError(`No Node has the label ${NODE_POOL}=${pool}. Nothing was changed.${known}`);

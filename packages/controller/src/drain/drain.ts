@@ -57,10 +57,10 @@ export function refusalOf(pods: Pod[], objectionTo: DrainOptions['objection']): 
 }
 
 /** The cache may be behind, so an empty node is confirmed from etcd. */
-export async function podsToMove(api: Api, node: string, notAfter?: number, signal?: AbortSignal): Promise<Pod[]> {
-  const pods = (await cachedPodsOn(api, node, notAfter, signal)).filter((pod) => !staysOnNode(pod));
+export async function podsToMove(api: Api, node: string): Promise<Pod[]> {
+  const pods = (await cachedPodsOn(api, node)).filter((pod) => !staysOnNode(pod));
   if (pods.length > 0) return pods;
-  return (await list<Pod>(bounded(api, { notAfter, signal }), podsOn(node))).filter((pod) => !staysOnNode(pod));
+  return (await list<Pod>(api, podsOn(node))).filter((pod) => !staysOnNode(pod));
 }
 
 export async function drain(options: DrainOptions): Promise<DrainOutcome> {
@@ -121,7 +121,7 @@ export async function drain(options: DrainOptions): Promise<DrainOutcome> {
     while (!signal.aborted && !failure && time.now() < deadline) {
       let wait = lookEvery;
       try {
-        const pods = await podsToMove(api, node, deadline, signal);
+        const pods = await podsToMove(bounded(api, { notAfter: deadline, signal }), node);
         [listFailures, listError] = [0, ''];
         if (signal.aborted) break;
         look(pods);

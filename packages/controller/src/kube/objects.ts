@@ -1,4 +1,5 @@
 /** Objects as the API server sends them, as far as we read them. Timestamps are strings. */
+import type { Selector } from '@deadwood/state-machines';
 
 export interface Metadata {
   name: string;
@@ -104,13 +105,8 @@ export interface Pod extends KubeObject {
   };
 }
 
-export interface LabelSelector {
-  matchLabels?: Record<string, string>;
-  matchExpressions?: { key: string; operator: string; values?: string[] }[];
-}
-
 export interface DisruptionBudget extends KubeObject {
-  spec?: { selector?: LabelSelector };
+  spec?: { selector?: Selector };
   status?: { disruptionsAllowed?: number };
 }
 

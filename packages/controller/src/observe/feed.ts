@@ -95,6 +95,11 @@ export class Feed {
     if (isNewer(resourceVersion, known)) this.#apply(kind, name, object, sight);
   }
 
+  /** Taken out of turn, a flip of a node's condition would restart its clock, so that is left for the watch to bring. */
+  takeReply(kind: Kind, object: KubeObject): void {
+    if (kind !== 'nodes' || !this.#engine.repair.isAheadOfWatch(nodeFacts(object))) this.take(kind, object);
+  }
+
   remove(kind: Kind, name: string, version = this.versionOf(kind, name)): void {
     if (version) this.#tombstones.set(`${kind}/${name}`, version);
     if (this.#tombstones.size > TOMBSTONES) this.#tombstones.delete(this.#tombstones.keys().next().value ?? '');
@@ -109,9 +114,7 @@ export class Feed {
     const object = await find<Objects[K]>(api, path);
     // The watch may have brought the object since the server said that there was none.
     if (!object && before === this.versionOf(kind, name)) this.remove(kind, name);
-    // Taken out of turn, a flip of a node's condition would restart its clock.
-    if (object && !(kind === 'nodes' && this.#engine.repair.isAheadOfWatch(nodeFacts(object as Node))))
-      this.take(kind, object);
+    if (object) this.takeReply(kind, object);
     return object;
   }
 
