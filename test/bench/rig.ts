@@ -37,6 +37,8 @@ export async function createRig(progress: (text: string) => void) {
     standIn: false,
     apiServerFlags: audit.flags,
     apiServerEnv: { GOMEMLIMIT: '10GiB' },
+    // With the largest cluster, it takes minutes to fill its caches.
+    readyWithin: 600_000,
   });
   await sandbox.applyCrds(Object.values(CRDS));
   await sandbox.runDeadwood(['install-field']);

@@ -7,10 +7,13 @@ import type { Child, Env, Scope } from './scope.ts';
 
 export type ControlPlane = Awaited<ReturnType<typeof startControlPlane>>;
 export type Credentials = { token?: string; tokenFile?: string; server?: string; namespace?: string };
-type Options = { apiServerFlags?: string[]; apiServerEnv?: Env; etcdFlags?: string[]; nodeLifecycle: boolean };
-
-/** With the benchmark's largest cluster, the API server takes minutes to fill its caches. */
-const READY_WITHIN = 600_000;
+type Options = {
+  apiServerFlags?: string[];
+  apiServerEnv?: Env;
+  etcdFlags?: string[];
+  readyWithin?: number;
+  nodeLifecycle: boolean;
+};
 
 // Below the ephemeral range, so that no outgoing connection takes the port while the API server restarts.
 async function freePort() {
@@ -94,7 +97,7 @@ export async function startControlPlane(scope: Scope, options: Options) {
     const namespaces = ['default', 'kube-node-lease'].map((name) => `/api/v1/namespaces/${name}`);
     try {
       for (const path of ['/readyz', ...namespaces])
-        await child.until(`the API server's ${path}`, () => probe.get(path), READY_WITHIN);
+        await child.until(`the API server's ${path}`, () => probe.get(path), options.readyWithin);
     } finally {
       probe.close();
     }

@@ -40,6 +40,8 @@ export type SandboxOptions = {
   karpenterCrds?: boolean;
   /** Milliseconds without a heartbeat before a node is marked Unknown. Kubelets renew six times as often. */
   nodeMonitorGrace?: number;
+  /** Milliseconds that the API server may take to become ready, at each start. */
+  readyWithin?: number;
   apiServerFlags?: string[];
   apiServerEnv?: Env;
   controllerManagerFlags?: string[];
