@@ -74,6 +74,7 @@ export function switchHold(span: Span, claim: any) {
 
 /** Each node, with whether it surely and whether it possibly counted as bad, and towards the total. */
 function census(span: Span) {
+  const twinned = twinsIn(span, 'ever');
   return span.names('nodes').flatMap((name) => {
     const node = span.versions('nodes', name).find(Boolean);
     if (!node || isWreck(node)) return [];
@@ -82,7 +83,7 @@ function census(span: Span) {
     const sure =
       span.always('claims', name, settled) &&
       span.always('nodes', name, (each) => !isDeleting(each)) &&
-      !hasTwin(span, name, 'ever');
+      !twinned.has(name);
     const gone = span.always('claims', name, isDeleting) || span.always('nodes', name, isDeleting);
     const stuck =
       span.always('claims', name, isStarting) && policies(span).every((spec) => spec.initializationTimeout !== 'Never');
@@ -102,7 +103,7 @@ function census(span: Span) {
         span.always('ledger', LEDGER, isOurs) &&
         span.always('claims', name, (claim) => conditionOf(claim, OURS)) &&
         span.always('nodes', name, diedFirst) &&
-        !hasTwin(span, name, 'ever');
+        !twinned.has(name);
       const mayCount = maybeDead || span.ever('claims', name, (claim) => conditionOf(claim, OURS));
       return mayCount
         ? [{ zone: zoneOf(node), pool: undefined, sure: isLost, faulty: false, dead: isLost, maybeDead }]
@@ -112,19 +113,23 @@ function census(span: Span) {
   });
 }
 
-/** The copy of a claim that had no provider ID yet is nobody's twin. */
-const hasTwin = (span: Span, name: string, when: 'always' | 'ever') =>
-  span
-    .names('claims')
-    .some(
-      (other) => other !== name && span[when]('claims', other, ({ status }) => status.providerID === `model://${name}`),
-    );
+/** The nodes to which a claim of another name points. The copy of a claim that had no provider ID yet is nobody's twin. */
+function twinsIn(span: Span, when: 'always' | 'ever') {
+  const nodes = new Set<string>();
+  for (const name of span.names('claims')) {
+    const ids = new Set(span.versions('claims', name).map((claim) => claim?.status.providerID));
+    if (when === 'always' && ids.size > 1) continue;
+    for (const id of ids) if (id && id !== `model://${name}`) nodes.add(id.replace('model://', ''));
+  }
+  return nodes;
+}
+
 const countOf = (nodes: any[], key: string) => nodes.filter((node) => node[key]).length;
 const isOutage = (bad: number, total: number) => bad >= 3 && bad * 100 >= total * 55;
 
 /** A hold that stood for the whole span, of those that depend on other objects and so on the watches. */
 export function fleetHold(span: Span, claim: any) {
-  if (hasTwin(span, nameOf(claim), 'always')) return 'AmbiguousClaim';
+  if (twinsIn(span, 'always').has(nameOf(claim))) return 'AmbiguousClaim';
   const nodes = census(span);
   const inZone = (name: string) => nodes.filter(({ zone }) => zone === name);
   const isDown = (some: any[]) => isOutage(countOf(some, 'dead'), some.length);

@@ -14,8 +14,10 @@ export function spanOf(store: Store, from: number, to: number) {
     const found = new Map<string, any[]>();
     for (const { at, object, deleted } of store.log[kind]) {
       if (at > to) break;
-      const earlier = at < from ? [] : (found.get(nameOf(object)) ?? [undefined]);
-      found.set(nameOf(object), [...earlier, deleted ? undefined : object]);
+      const name = nameOf(object);
+      const versions = at < from ? [] : (found.get(name) ?? [undefined]);
+      versions.push(deleted ? undefined : object);
+      found.set(name, versions);
     }
     known.set(kind, found);
     return found;

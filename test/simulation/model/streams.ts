@@ -25,7 +25,8 @@ export class Streams {
   /** The moment up to which the replica has been told everything about these kinds. */
   knownUpTo(kinds: Kind[]) {
     const { store, clock } = this.#world;
-    const missed = (kind: Kind) => store.log[kind].find(({ sequence }) => sequence > (this.#delivered[kind] ?? 0));
+    const missed = (kind: Kind) =>
+      store.log[kind][store.log[kind].findLastIndex(({ sequence }) => sequence <= (this.#delivered[kind] ?? 0)) + 1];
     return Math.min(clock.now(), ...kinds.map((kind) => (this.#skipped[kind] ?? missed(kind)?.at ?? Infinity) - 1));
   }
 

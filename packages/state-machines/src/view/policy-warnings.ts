@@ -47,8 +47,8 @@ function isWithin(slips: number, a: string, b: string): boolean {
 function looksLike(typed: string, real: string): boolean {
   const withoutDigits = (type: string): string => type.replace(/\d/g, '');
   // Gpu0Failed and Gpu1Failed are siblings, and so are many short names that differ in two letters.
-  if (withoutDigits(typed) === withoutDigits(real)) return false;
-  return isWithin(real.length > 12 ? 2 : 1, typed.toLowerCase(), real.toLowerCase());
+  const isNear = isWithin(real.length > 12 ? 2 : 1, typed.toLowerCase(), real.toLowerCase());
+  return isNear && withoutDigits(typed) !== withoutDigits(real);
 }
 
 /** The condition types that some node has now, besides Ready. */
