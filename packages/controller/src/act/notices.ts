@@ -8,9 +8,11 @@ import { logFields, stillDemanded, type Writers } from './writer.ts';
 export const noticeWriters: Writers<'notify' | 'announceStep' | 'reportFlapping' | 'readLease' | 'reportDryRun'> = {
   notify: {
     pace: 'routine',
-    async run(context, subject, { notice, event }) {
+    async run(context, subject) {
       const owner = await noticeOwner(context, subject);
-      if (!owner) return;
+      const demand = stillDemanded(context, subject, 'notify');
+      if (!owner || !demand) return;
+      const { notice, event } = demand;
       const occasion = `${owner.version} ${notice?.reason}`;
       if (event) await recordOnOwner(context, { ...event, occasion, action: 'Repair', lane: 'notice' }, subject);
       await owner.write('notify', notice);
@@ -23,9 +25,11 @@ export const noticeWriters: Writers<'notify' | 'announceStep' | 'reportFlapping'
 
   announceStep: {
     pace: 'urgent',
-    async run(context, subject, { notice, event, grantedAt }) {
+    async run(context, subject) {
       const owner = await noticeOwner(context, subject);
-      if (!owner) return;
+      const demand = stillDemanded(context, subject, 'announceStep');
+      if (!owner || !demand) return;
+      const { notice, event, grantedAt } = demand;
       await recordOnOwner(context, { ...event, occasion: grantedAt, action: 'Repair', lane: 'repair' }, subject);
       await owner.write('announceStep', notice);
       context.log.info({ ...logFields(subject), reason: notice.reason, detail: event.note }, 'step begins');

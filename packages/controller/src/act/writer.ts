@@ -11,13 +11,14 @@ export interface Writer<Kind extends Demand['kind']> {
 
 export type Writers<Kinds extends Demand['kind']> = { [Kind in Kinds]: Writer<Kind> };
 
-/** What the subject's charts demand of this kind now, after a live check may have changed their minds. */
+/** What the subject's charts demand of this kind now, after a read may have changed their minds. */
 export function stillDemanded<Kind extends Demand['kind']>(
-  { engine }: Context,
+  context: Context,
   { uid }: Subject,
   kind: Kind,
 ): DemandOf<Kind> | undefined {
-  return engine.demandsOf(uid).find((demand): demand is DemandOf<Kind> => demand.kind === kind);
+  context.settle();
+  return context.engine.demandsOf(uid).find((demand): demand is DemandOf<Kind> => demand.kind === kind);
 }
 
 /** Reads the subject's Node live, and gives it if the node's charts still demand this. */

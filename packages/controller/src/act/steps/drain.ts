@@ -88,7 +88,6 @@ export const drainWriters: Writers<'taint' | 'untaint' | 'evict' | 'awaitEmpty'>
       const entry = subject.node;
       if (!entry || !(await liveCheck(context, subject))) return;
       const node = await feed.read(api, 'nodes', entry.facts.name);
-      context.settle();
       if (node?.metadata.uid !== entry.facts.uid || !stillDemanded(context, subject, 'taint')) return;
       if (!entry.facts.tainted) returnsByNode.delete(entry);
       feed.takeReply(

@@ -14,10 +14,11 @@ type Kind = 'record' | 'announce' | 'delete' | 'setDeadline' | 'force' | 'withdr
 export const replaceWriters: Writers<Kind> = {
   record: {
     pace: 'urgent',
-    async run(context, subject, { notice }) {
+    async run(context, subject) {
       const claim = await currentClaim(context, subject);
+      const demand = stillDemanded(context, subject, 'record');
       const write = subject.claim?.facts.deletedAt === undefined ? 'record' : 'force';
-      if (claim) await setNotice(context, subject, write, claim, notice);
+      if (claim && demand) await setNotice(context, subject, write, claim, demand.notice);
     },
   },
 
@@ -101,7 +102,7 @@ export const replaceWriters: Writers<Kind> = {
     pace: 'routine',
     async run(context, subject) {
       const claim = await currentClaim(context, subject, true);
-      if (!claim) return;
+      if (!claim || !stillDemanded(context, subject, 'nameBlocker')) return;
       const message = `Its termination has stalled. ${await describeBlockers(context.api, claim, subject.node?.facts.name)}`;
       const event = { reason: 'TerminationStalled', note: message, occasion: '', action: 'Terminate' };
       await recordOnBoth(context, { ...event, lane: 'notice' }, subject);
