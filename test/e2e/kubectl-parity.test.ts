@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createTlsProxy } from 'node:https';
 import { type AddressInfo, connect, createServer as createTcpServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { type Duplex, pipeline } from 'node:stream';
@@ -190,6 +191,28 @@ describe.concurrent('as with kubectl', () => {
     await bothWork({ env });
     expect(tunnels).toEqual([]);
     await bothFail({ cluster: { 'proxy-url': `http://${address}` } }, /Proxy Authentication|through the proxy .*407/);
+  });
+
+  test("an HTTPS proxy is trusted by the kubeconfig's CA", async () => {
+    const { issue, read } = pki();
+    issue('proxy', 'root', 'subjectAltName=DNS:localhost');
+    let tunnels = 0;
+    const proxy = createTlsProxy({ cert: read('proxy.crt'), key: read('proxy.key') }).on('connect', (_, client) => {
+      tunnels++;
+      client.write('HTTP/1.1 200 OK\r\n\r\n');
+      splice(client, connect(apiServer()));
+    });
+    const cluster = { 'proxy-url': `https://${await listen(proxy)}`.replace('127.0.0.1', 'localhost') };
+    await bothFail({ cluster }, /certificate/);
+    expect(tunnels).toBe(0);
+
+    const bundle = sandbox.writeFile('bundle.crt', readFileSync(sandbox.caFile, 'utf8') + read('root.crt'));
+    for (const command of COMMANDS) {
+      tunnels = 0;
+      const result = await run(command, { cluster: { ...cluster, 'certificate-authority': bundle } });
+      expect(result, result.stderr).toMatchObject(WORKED);
+      expect(tunnels).toBeGreaterThan(0);
+    }
   });
 
   test('proxy-url may name a SOCKS proxy', async () => {

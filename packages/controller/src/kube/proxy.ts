@@ -64,12 +64,27 @@ class SocksAgent extends SocksProxyAgent {
   }
 }
 
+/** Go checks an HTTPS proxy's certificate against the kubeconfig's CA. The library knows only Node's own. */
+class TunnelAgent extends HttpsProxyAgent {
+  declare proxy: URL;
+  declare proxyRequestOptions: tls.SecureContextOptions;
+
+  override createConnection(
+    ...[options, done]: Parameters<https.Agent['createConnection']>
+  ): ReturnType<https.Agent['createConnection']> {
+    const { ca = [] } = options as tls.SecureContextOptions;
+    if (this.proxy.protocol === 'https:')
+      this.proxyRequestOptions = { ca: [tls.getCACertificates(), ca].flat(), allowPartialTrustChain: true };
+    return super.createConnection(options, done);
+  }
+}
+
 /** client-node's agents make a new connection for each request, and a TLS handshake would make a repair late. */
 export function agentFor(server: URL, proxy: URL | undefined): http.Agent {
   const reuse = { keepAlive: true, maxFreeSockets: 16 };
   // Go lets the proxy resolve names. This agent gets no timeout, with which it would cut a quiet watch.
   if (proxy?.protocol.startsWith('socks')) return new SocksAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), reuse);
   const [options, secure] = [{ ...reuse, timeout: 60 * SECOND }, server.protocol === 'https:'];
-  if (proxy) return new (secure ? HttpsProxyAgent : HttpProxyAgent)({ ...options, proxy });
+  if (proxy) return new (secure ? TunnelAgent : HttpProxyAgent)({ ...options, proxy });
   return new (secure ? https : http).Agent(options);
 }
