@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { paths, runDeadwood } from '../sandbox/index.ts';
+import { paths, putCondition, runDeadwood, timestamp } from '../sandbox/index.ts';
 import { useCluster } from './cluster.ts';
 
 const cluster = useCluster({ controllers: 'none', standIn: false });
@@ -195,4 +195,18 @@ test('a claim that has lost its Node is shown, and deleted by replace', async ()
   expect(await cluster.runDeadwood(['replace', claim, '--yes'])).toMatchObject({ code: 0 });
   expect(await cluster.isDeleted(claim)).toBe(true);
   expect((await plan()).nodeClaims).toEqual([]);
+});
+
+test('--work-namespace tries a ladder before any controller has one', async () => {
+  await cluster.addPool({ name: 'gpu' });
+  const steps = [{ action: 'Job', cronJob: 'reboot' }, { action: 'Replace' }];
+  await cluster.repairPolicy('gpu', { conditions: [{ type: 'GpuLost', status: 'True', timeout: '1m', steps }] });
+  await cluster.addMachine({ name: 'gpu-1', pool: 'gpu' });
+  const fault = { type: 'GpuLost', status: 'True', lastTransitionTime: timestamp(Date.now() - 10 * MINUTE) };
+  await cluster.api.modify(`${paths.nodes('gpu-1')}/status`, (node) => putCondition(node, fault));
+
+  expect((await plan()).nodes).toMatchObject([{ action: 'hold', reason: 'InvalidConfiguration' }]);
+  expect((await plan(['--work-namespace', 'work'])).nodes).toMatchObject([
+    { action: 'step', reason: 'TimeoutExceeded' },
+  ]);
 });

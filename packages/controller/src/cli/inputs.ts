@@ -22,7 +22,7 @@ import type { Wishes } from '../snapshot/settings.ts';
 import type { Snapshot } from '../snapshot/snapshot.ts';
 import { connect } from './connect.ts';
 import { ageNotes, policyNotes } from './dump-notes.ts';
-import { duration, option, withNamespace } from './options.ts';
+import { duration, objectName, option, withNamespace } from './options.ts';
 import { printError } from './terminal.ts';
 import { amount, oneOf } from '../flag-values.ts';
 
@@ -36,6 +36,7 @@ export interface InputOptions extends ClusterOptions {
   defaultRecovery?: Recovery;
   maxConcurrent?: Amount;
   stallAfter?: number;
+  workNamespace?: string;
 }
 
 export function parseMoment(text: string): number {
@@ -64,7 +65,8 @@ export function withInputs(command: Command): Command {
     .addOption(option('--max-concurrent <amount>', 'as for run (default: that of the controller)', amount))
     .addOption(
       option('--stall-after <duration>', 'as for run (default: that of the controller)', duration({ never: false })),
-    );
+    )
+    .addOption(option('--work-namespace <name>', 'as for run (default: that of the controller)', objectName));
 }
 
 export function wishesOf(options: InputOptions): Wishes {
@@ -74,10 +76,19 @@ export function wishesOf(options: InputOptions): Wishes {
     defaultRecovery,
     maxConcurrent,
     stallAfter,
+    workNamespace,
     unreachableTimeout: timeout,
     mode,
   } = options;
-  return { namespace, defaultMode, defaultRecovery, maxConcurrent, stallAfter, whatIf: { timeout, mode } };
+  return {
+    namespace,
+    defaultMode,
+    defaultRecovery,
+    maxConcurrent,
+    stallAfter,
+    workNamespace,
+    whatIf: { timeout, mode },
+  };
 }
 
 /** Reads the inputs, plays them out, and says on stderr what the result leaves out. */

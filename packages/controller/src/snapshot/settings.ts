@@ -4,7 +4,10 @@ import { flagsOf, type Settings } from '../observe/settings.ts';
 
 /** What the user asks for. What is unset is learnt from the controller. */
 export type Wishes = Partial<
-  Pick<EngineOptions, 'namespace' | 'defaultMode' | 'defaultRecovery' | 'maxConcurrent' | 'stallAfter' | 'whatIf'>
+  Pick<
+    EngineOptions,
+    'namespace' | 'defaultMode' | 'defaultRecovery' | 'maxConcurrent' | 'stallAfter' | 'workNamespace' | 'whatIf'
+  >
 >;
 
 /** The controller's settings under the user's flags, with notes on what was learnt. */
@@ -19,6 +22,7 @@ export function settingsFor(
     ...(wishes.defaultRecovery && { defaultRecovery: undefined }),
     ...(wishes.maxConcurrent && { maxConcurrent: undefined }),
     ...(wishes.stallAfter !== undefined && { stallAfter: undefined }),
+    ...(wishes.workNamespace && { workNamespace: undefined }),
     // A dry run would turn the mode that is tried back into DryRun.
     ...(wishes.whatIf?.mode && { dryRun: undefined }),
   };
@@ -37,6 +41,7 @@ export function settingsFor(
     defaultRecovery: wishes.defaultRecovery ?? learnt.defaultRecovery,
     maxConcurrent: wishes.maxConcurrent ?? learnt.maxConcurrent,
     stallAfter: wishes.stallAfter ?? learnt.stallAfter,
+    workNamespace: wishes.workNamespace ?? learnt.workNamespace,
     whatIf: wishes.whatIf,
     namespace,
   };
