@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { VERSION } from '@deadwood/controller/version';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -90,4 +90,8 @@ describe.each([
       expect(await cluster.run(deadwood(), ['plan'], { env: { PATH } })).toEqual({ code: 1, stdout: '', stderr });
     },
   );
+});
+
+test('the bundle is ASCII, since V8 keeps the source and one wide character would double it', () => {
+  expect(readFileSync(join(ROOT, 'dist/deadwood.cjs'), 'utf8').match(/.{0,40}\P{ASCII}/gu)).toBeNull();
 });

@@ -11,7 +11,7 @@ const LONGEST = 2 ** 63 / 1e6;
 function positiveGoDuration(text: string): number | undefined {
   const unsigned = text.replace(/^\+/, '');
   let [total, read] = [0, 0];
-  for (const [part, amount, unit = ''] of unsigned.matchAll(/(\d+(?:\.\d*)?|\.\d+)([nuµμm]?s|m|h)/gy)) {
+  for (const [part, amount, unit = ''] of unsigned.matchAll(/(\d+(?:\.\d*)?|\.\d+)([nu\u00b5\u03bcm]?s|m|h)/gy)) {
     total += Number(amount) * (UNITS[unit] ?? NaN);
     read += part.length;
   }

@@ -19,8 +19,8 @@ export function quoted(text: string): string {
     .replaceAll('>', '›')
     .replaceAll('@', '(at)')
     .replace(/&(?=#?\w+;)/g, '& ')
-    .replace(/[\p{L}\p{M}\p{N}\p{So}_.。-]+/gu, (word) =>
-      NO_DOMAIN.test(word) ? word : word.replace(/[.。](?=\p{L})/gu, '[.]'),
+    .replace(/[\p{L}\p{M}\p{N}\p{So}_.\u3002-]+/gu, (word) =>
+      NO_DOMAIN.test(word) ? word : word.replace(/[.\u3002](?=\p{L})/gu, '[.]'),
     )
     .replace(/(?<=\p{L}):(?=\S)|:(?=\/)/gu, '[:]')
     .replaceAll('](', '] (');
