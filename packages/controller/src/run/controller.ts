@@ -138,6 +138,16 @@ export class Controller {
     return () => this.#listeners.delete(listener);
   }
 
+  /** It gives no changes: the first are every node and pod, and a promise would keep them after they are gone. */
+  nextSettle(): Promise<void> {
+    return new Promise((resolve) => {
+      const stopListening = this.onSettle(() => {
+        stopListening();
+        resolve();
+      });
+    });
+  }
+
   settle(): void {
     if (this.#phase !== 'running') return;
     const changes = this.engine.settle(this.#options.time.now());

@@ -116,7 +116,7 @@ export async function run(options: RunOptions, log: Log, signal: AbortSignal): P
   );
 
   // A replica that cannot act yet must not take the Lease from one that can.
-  await Promise.race([new Promise((resolve) => controller.onSettle(resolve)), stopped]);
+  await Promise.race([controller.nextSettle(), stopped]);
   const resign = new AbortController();
   const campaign = signal.aborted ? undefined : election?.run(resign.signal);
   if (!election) controller.setLeading(true);
