@@ -92,7 +92,9 @@ function census(span: Span) {
       grantsIn(map).some(({ action, claim, emptiedAt }) => claim === name && (emptiedAt || action === 'cure')),
     );
     const isFaulty = ({ truth }) => !kept && (truth.notReadySince ?? truth.GpuLost);
-    const faulty = sure && (stuck || span.always('nodes', name, isFaulty));
+    // Only its claim's provider ID puts a node in a pool.
+    const isLinked = span.always('claims', name, ({ status }) => status.providerID);
+    const faulty = sure && isLinked && (stuck || span.always('nodes', name, isFaulty));
     const [dead, maybeDead] = [sure && !kept && span.always('nodes', name, isDead), span.ever('nodes', name, isDead)];
     if (gone) {
       // What we deleted when it was dead stays in the sums of the cluster and its zone, but not of its pool.
