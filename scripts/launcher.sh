@@ -15,4 +15,5 @@ fi
 # The checkout, the package and the image all start here, so this is the one place for Node's flags.
 # glibc would give each of V8's threads an arena, and keep what was freed in it.
 export MALLOC_ARENA_MAX="${MALLOC_ARENA_MAX:-1}"
-exec "$node" --optimize-for-size "$home/dist/deadwood.cjs" "$@"
+# One optimizing compiler is enough, and without inlining it needs less room to work in.
+exec "$node" --optimize-for-size --no-maglev --no-turbo-inlining "$home/dist/deadwood.cjs" "$@"
