@@ -38,7 +38,10 @@ export function ladderChecks(world: World) {
   }
 
   function hasItsTime({ name, at }: (typeof runs)[number], now: number) {
-    const end = store.log.jobs.find(({ object }) => nameOf(object) === name && object.status?.conditions);
+    // A Job that a restore erased had the same name.
+    const end = store.log.jobs.find(
+      (job) => job.at >= at && nameOf(job.object) === name && job.object.status?.conditions,
+    );
     const wait = conditionOf(end?.object, 'Complete') ? CURE.wait * 1000 : 0;
     return now + STAMP_ERROR < (end ? end.at + wait : at + CURE.timeout * 1000);
   }
