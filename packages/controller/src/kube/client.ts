@@ -1,23 +1,19 @@
 /** HTTP to the API server. client-node's typed API would copy each object into classes, and its watch hides errors. */
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { text as textOf } from 'node:stream/consumers';
+import { buffer, text as textOf } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import { SECOND } from '@deadwood/state-machines';
 import { messageOf } from '../errors.ts';
 import { VERSION } from '../version.ts';
-import {
-  ApiError,
-  hasStatus,
-  type ErrorDetails,
-  type Request,
-  type Watch,
-  type WatchApi,
-  type WatchEvent,
-} from './api.ts';
+import { ApiError, hasStatus, type Request, type Watch, type WatchApi, type WatchEvent } from './api.ts';
 import { Credentials, type Access } from './credentials.ts';
 import { JsonStream } from './json-stream.ts';
-import { unreadAt } from './unread.ts';
+import { paths } from './paths.ts';
+import { readPod } from './pod-protobuf.ts';
+import { PROTOBUF, ProtobufList, readStatus } from './protobuf-reply.ts';
+import type { Status } from './types.ts';
+import { collectionOf, unreadAt } from './unread.ts';
 import type { ClusterOptions } from './kubeconfig.ts';
 
 const TIMEOUT = 10 * SECOND;
@@ -26,13 +22,6 @@ const DROPPED = ['ECONNRESET', 'EPIPE', 'ERR_STREAM_PREMATURE_CLOSE'];
 
 const codeOf = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 const tooLate = (): ApiError => new ApiError(0, 'The request was too late to be sent');
-
-interface Status {
-  code?: number;
-  reason?: string;
-  message?: string;
-  details?: Pick<ErrorDetails, 'causes'>;
-}
 
 function errorOf(code: number, status: Status, retryAfter?: string): ApiError {
   const message =
@@ -44,7 +33,13 @@ function errorOf(code: number, status: Status, retryAfter?: string): ApiError {
   });
 }
 
-async function pour(response: IncomingMessage, stream: JsonStream): Promise<void> {
+const isProtobuf = ({ headers }: IncomingMessage): boolean => headers['content-type'] === PROTOBUF;
+
+function acceptOf({ path, onTrimmedItem }: Request): string {
+  return onTrimmedItem && collectionOf(path) === paths.pods() ? `${PROTOBUF}, application/json` : 'application/json';
+}
+
+async function pour(response: IncomingMessage, stream: { write(chunk: Buffer): void }): Promise<void> {
   response.on('data', (chunk: Buffer) => {
     try {
       if (!response.destroyed) stream.write(chunk);
@@ -56,13 +51,13 @@ async function pour(response: IncomingMessage, stream: JsonStream): Promise<void
 }
 
 async function refusal(response: IncomingMessage): Promise<ApiError> {
-  const [code, text] = [response.statusCode ?? 0, await textOf(response)];
+  const [code, body] = [response.statusCode ?? 0, await buffer(response)];
   let status: Status;
   try {
-    status = { ...(JSON.parse(text) as Status) };
+    status = isProtobuf(response) ? readStatus(body) : { ...(JSON.parse(body.toString()) as Status) };
   } catch {
     // Throttling and proxies answer in plain text.
-    status = { message: `The API server answered ${code}: ${text.trim().slice(0, 200)}` };
+    status = { message: `The API server answered ${code}: ${body.toString().trim().slice(0, 200)}` };
   }
   return errorOf(code, status, response.headers['retry-after']);
 }
@@ -97,8 +92,11 @@ export class Client implements WatchApi {
   request<Reply>(request: Request): Promise<Reply> {
     if (Date.now() >= (request.notAfter ?? Infinity)) return Promise.reject(tooLate());
     return this.#exchange(request, request.timeout ?? TIMEOUT, async (response) => {
-      if (!request.onTrimmedItem) return JSON.parse(await textOf(response)) as Reply;
-      const stream = new JsonStream({ shape: 'list', unread: unreadAt(request.path), take: request.onTrimmedItem });
+      const take = request.onTrimmedItem;
+      if (!take) return JSON.parse(await textOf(response)) as Reply;
+      const stream = isProtobuf(response)
+        ? new ProtobufList(readPod, take)
+        : new JsonStream({ shape: 'list', unread: unreadAt(request.path), take });
       await pour(response, stream);
       return stream.end() as Reply;
     });
@@ -187,7 +185,7 @@ export class Client implements WatchApi {
     const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
     const headers = {
       ...settings.headers,
-      accept: 'application/json',
+      accept: acceptOf(request),
       'user-agent': `deadwood/${VERSION}`,
       ...(body && { 'content-type': contentTypeOf(request), 'content-length': body.length }),
     };

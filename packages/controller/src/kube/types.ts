@@ -39,6 +39,14 @@ export interface List<Item> {
   items: Item[];
 }
 
+/** A refusal. */
+export interface Status {
+  code?: number;
+  reason?: string;
+  message?: string;
+  details?: { causes?: { reason?: string; message?: string }[] };
+}
+
 export type RawCondition = Fields<k8s.V1Condition, 'type' | 'status'> & Partial<Wire<k8s.V1Condition>>;
 
 export type Toleration = Wire<k8s.V1Toleration>;

@@ -15,8 +15,9 @@ const UNREAD = new Map([
   ],
 ]);
 
+export const collectionOf = (path: string): string => path.replace(/\?.*/, '').replace(/\/namespaces\/[^/]+/, '');
+
 /** The keys to drop from a list or a watch of this path. */
 export function unreadAt(path: string): string[] {
-  const collection = path.replace(/\?.*/, '').replace(/\/namespaces\/[^/]+/, '');
-  return ['managedFields', ...(UNREAD.get(collection) ?? [])];
+  return ['managedFields', ...(UNREAD.get(collectionOf(path)) ?? [])];
 }
