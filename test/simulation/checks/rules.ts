@@ -111,7 +111,7 @@ function census(span: Span) {
         ? [{ zone: zoneOf(node), pool: undefined, sure: isLost, faulty: false, dead: isLost, maybeDead }]
         : [];
     }
-    return [{ zone: zoneOf(node), pool: name.split('-')[0], sure, faulty, dead, maybeDead }];
+    return [{ zone: zoneOf(node), pool: name.split('-')[0], sure, kept, faulty, dead, maybeDead }];
   });
 }
 
@@ -136,7 +136,10 @@ export function fleetHold(span: Span, claim: any) {
   const inZone = (name: string) => nodes.filter(({ zone }) => zone === name);
   const isDown = (some: any[]) => isOutage(countOf(some, 'dead'), some.length);
   const mayBeDown = (some: any[]) =>
-    isOutage(countOf(some, 'maybeDead'), some.filter(({ sure, maybeDead }) => sure || maybeDead).length);
+    isOutage(
+      countOf(some, 'maybeDead'),
+      some.filter(({ sure, kept, maybeDead }) => (sure && !kept) || maybeDead).length,
+    );
   const node = span.versions('nodes', nameOf(claim)).find(Boolean);
   if (isDown(nodes)) return 'ClusterOutage';
   if (node && isDown(inZone(zoneOf(node)))) return 'ZoneOutage';
