@@ -3,7 +3,7 @@ import { grantFor, grantsIn, isCorrupt, LEDGER } from '../model/ledger.ts';
 import { conditionOf, isDeleting, isExempt, isTainted, nameOf, OURS, poolOf, type World } from '../model/world.ts';
 import { canRunOut, waitsForPerson } from './ladders.ts';
 import { isMovable, isSpared } from './pods.ts';
-import { deadlines, fleetHold, isPaused, switchHold } from './rules.ts';
+import { deadlines, fleetHold, isPaused, switchHold, twinsIn } from './rules.ts';
 import { spanOf } from './span.ts';
 
 export function debts(world: World): string[] {
@@ -21,6 +21,8 @@ export function debts(world: World): string[] {
     .filter((claim) => grantFor(store.get('ledger', LEDGER), 'cure', claim))
     .map((claim) => store.get('nodes', nameOf(claim))?.truth)
     .some((truth) => truth?.notReadySince ?? truth?.GpuLost);
+  // Nor does it count a node with two claims, which a restore can bring back.
+  const deadTwin = [...twinsIn(now, 'ever')].some((name) => store.get('nodes', name)?.truth.notReadySince);
   const isSick = (node: any) => node.truth.notReadySince ?? node.truth.GpuLost ?? node.truth.Deadlock ?? isExempt(node);
   // The census does not follow every node that can tip a brake, if only for a moment.
   const mayBeOutage = (claim: any) =>
@@ -58,7 +60,7 @@ export function debts(world: World): string[] {
         (reason === 'TooManyUnhealthy' && store.all('nodes').some(isExempt)) ||
         waitsForPerson(world, claim) ||
         (reason === 'Refused' && refused.has(name)) ||
-        (/Outage|TooMany/.test(reason) && (deadlocked.length > 0 || failedCure)) ||
+        (/Outage|TooMany/.test(reason) && (deadlocked.length > 0 || failedCure || deadTwin)) ||
         (onlyDrains && (reason === 'Stalled' ? hasPods : reason === 'ConcurrencyLimit' && behindStall));
       if (!excused) owed.push(`${name} is not repaired (${reason})`);
     }

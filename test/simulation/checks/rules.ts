@@ -116,7 +116,7 @@ function census(span: Span) {
 }
 
 /** The nodes to which a claim of another name points. The copy of a claim that had no provider ID yet is nobody's twin. */
-function twinsIn(span: Span, when: 'always' | 'ever') {
+export function twinsIn(span: Span, when: 'always' | 'ever') {
   const nodes = new Set<string>();
   for (const name of span.names('claims')) {
     const ids = new Set(span.versions('claims', name).map((claim) => claim?.status.providerID));
