@@ -106,6 +106,23 @@ it("frees an owner's slot when a replacement is Ready", () => {
   expect(verdict('q')).toBe('Unready.Evicting');
 });
 
+it("takes an owner's slot again when a restore brings back a reaped pod and its grant", () => {
+  const [cluster, verdict] = reaping();
+  const owner = 'shared';
+  cluster.pod('p', { owner });
+  const granted = cluster.world.ledger;
+  cluster.pod('p', { owner, deleting: true });
+  cluster.pod('new', { owner, createdAt: T0, start: undefined });
+  cluster.pod('new', { owner, createdAt: T0, ready: true });
+
+  cluster.reap.observePod('uid-new', undefined, cluster.now);
+  cluster.reap.observePod('uid-p', podOf('p', { owner }), cluster.now);
+  cluster.change(() => cluster.repair.observeLedger(granted));
+  cluster.pod('q', { owner });
+  cluster.pod('p', { owner, deleting: true });
+  expect(verdict('q')).toBe('OwnerLimit');
+});
+
 it('takes no pod for a replacement that was Ready before the reaped one went', () => {
   const [cluster, verdict] = reaping();
   const owner = 'shared';

@@ -288,6 +288,8 @@ export class ReapEngine {
   #setState(uid: string, state: PodChartState | undefined): void {
     const before = this.#states.get(uid);
     if (before === state) return;
+    // A restore can bring a reaped pod back, with its grant.
+    if (state?.tags.has('gone') === false) this.#replaced.delete(uid);
     if (before) this.#counts.set(before.name, (this.#counts.get(before.name) ?? 0) - 1);
     if (state) this.#counts.set(state.name, (this.#counts.get(state.name) ?? 0) + 1);
     if (state) this.#states.set(uid, state);
