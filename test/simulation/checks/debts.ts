@@ -21,9 +21,9 @@ export function debts(world: World): string[] {
     .filter((claim) => grantFor(store.get('ledger', LEDGER), 'cure', claim))
     .map((claim) => store.get('nodes', nameOf(claim))?.truth)
     .some((truth) => truth?.notReadySince ?? truth?.GpuLost);
-  // Nor does it count a node with two claims, which a restore can bring back.
-  const deadTwin = [...twinsIn(now, 'ever')].some((name) => store.get('nodes', name)?.truth.notReadySince);
   const isSick = (node: any) => node.truth.notReadySince ?? node.truth.GpuLost ?? node.truth.Deadlock ?? isExempt(node);
+  // Nor does it count a node with two claims, which a restore can bring back.
+  const sickTwin = store.all('nodes').some((node) => twinsIn(now, 'ever').has(nameOf(node)) && isSick(node));
   // The census does not follow every node that can tip a brake, if only for a moment.
   const mayBeOutage = (claim: any) =>
     /Outage|TooMany/.test(fleetHold(now, claim)) ||
@@ -46,7 +46,9 @@ export function debts(world: World): string[] {
     const { replace, drain, dead, stuck, ladder, plain } = deadlines(now, claim);
     if (isTainted(node) && !node.truth.Deadlock) owed.push(`${name} keeps our taint`);
     if (Math.min(replace, drain) === Infinity) {
-      if (reason) owed.push(`${name} keeps the condition ${reason}`);
+      // A repair cannot end until a person has mended the ledger.
+      const cannotEnd = reason === 'Settling' && isCorrupt(store.get('ledger', LEDGER));
+      if (reason && !cannotEnd) owed.push(`${name} keeps the condition ${reason}`);
     } else if (Math.min(dead, stuck, ladder, drain) === Infinity && mayBeOutage(claim)) {
       // Only flapping could make it due, and time in an outage does not count towards that.
       continue;
@@ -60,7 +62,7 @@ export function debts(world: World): string[] {
         (reason === 'TooManyUnhealthy' && store.all('nodes').some(isExempt)) ||
         waitsForPerson(world, claim) ||
         (reason === 'Refused' && refused.has(name)) ||
-        (/Outage|TooMany/.test(reason) && (deadlocked.length > 0 || failedCure || deadTwin)) ||
+        (/Outage|TooMany/.test(reason) && (deadlocked.length > 0 || failedCure || sickTwin)) ||
         (onlyDrains && (reason === 'Stalled' ? hasPods : reason === 'ConcurrencyLimit' && behindStall));
       if (!excused) owed.push(`${name} is not repaired (${reason})`);
     }
