@@ -2,7 +2,7 @@
 import { SECOND } from '@deadwood/state-machines';
 import { Failure } from '../errors.ts';
 import type { Time } from '../time.ts';
-import type { KubeObject, List } from './types.ts';
+import type { KubeObject, List, StatusCause } from './types.ts';
 import { withQuery } from './paths.ts';
 
 /** Each lane has a rate limit of its own, so that notices never delay a repair. */
@@ -52,7 +52,7 @@ export interface WatchApi extends Api {
 
 export interface ErrorDetails {
   reason?: string;
-  causes?: { reason?: string; message?: string }[];
+  causes?: StatusCause[];
   retryAfter?: number;
 }
 

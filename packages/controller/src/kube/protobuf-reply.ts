@@ -1,7 +1,7 @@
 /** The API server's replies in protobuf: a list, or a refusal. */
 import { PbfReader } from 'pbf';
 import { integer, message, repeated, text, type Read } from './protobuf.ts';
-import type { Status } from './types.ts';
+import type { List, Status, StatusCause } from './types.ts';
 
 export const PROTOBUF = 'application/vnd.kubernetes.protobuf';
 
@@ -9,7 +9,7 @@ export const PROTOBUF = 'application/vnd.kubernetes.protobuf';
 const MAGIC = Buffer.from('k8s\0');
 const OBJECT = 2;
 
-const cause = message<{ reason?: string; message?: string }>({ reason: [1, text], message: [2, text] });
+const cause = message<StatusCause>({ reason: [1, text], message: [2, text] });
 const status = message<Status>({
   message: [3, text],
   reason: [4, text],
@@ -24,7 +24,7 @@ export function readStatus(reply: Buffer): Status {
 }
 
 const [METADATA, ITEM] = [1, 2];
-const listMetadata = message<{ resourceVersion?: string; continue?: string }>({
+const listMetadata = message<List<unknown>['metadata']>({
   resourceVersion: [2, text],
   continue: [3, text],
 });

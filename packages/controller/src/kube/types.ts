@@ -39,12 +39,17 @@ export interface List<Item> {
   items: Item[];
 }
 
+export interface StatusCause {
+  reason?: string;
+  message?: string;
+}
+
 /** A refusal. */
 export interface Status {
   code?: number;
   reason?: string;
   message?: string;
-  details?: { causes?: { reason?: string; message?: string }[] };
+  details?: { causes?: StatusCause[] };
 }
 
 export type RawCondition = Fields<k8s.V1Condition, 'type' | 'status'> & Partial<Wire<k8s.V1Condition>>;
