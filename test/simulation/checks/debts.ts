@@ -23,7 +23,8 @@ export function debts(world: World): string[] {
     .some((truth) => truth?.notReadySince ?? truth?.GpuLost);
   const isSick = (node: any) => node.truth.notReadySince ?? node.truth.GpuLost ?? node.truth.Deadlock ?? isExempt(node);
   // Nor does it count a node with two claims, which a restore can bring back.
-  const sickTwin = store.all('nodes').some((node) => twinsIn(now, 'ever').has(nameOf(node)) && isSick(node));
+  const twinned = twinsIn(now, 'ever');
+  const sickTwin = store.all('nodes').some((node) => twinned.has(nameOf(node)) && isSick(node));
   // The census does not follow every node that can tip a brake, if only for a moment.
   const mayBeOutage = (claim: any) =>
     /Outage|TooMany/.test(fleetHold(now, claim)) ||
