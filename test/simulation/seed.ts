@@ -23,6 +23,8 @@ import { startWorkloads, WORKLOADS } from './model/workloads.ts';
 import { isDeleting, STORM_LASTS, worldOf, type World } from './model/world.ts';
 
 const MINUTE = 60_000;
+/** Longer than a release takes. */
+const SECOND_LOOK = 2.5 * MINUTE;
 
 function populate(world: World, karpenter: Karpenter) {
   const { store, random } = world;
@@ -82,6 +84,7 @@ export async function runSeed(seed: number, tracing = false, scene?: Scene) {
   checkRestless(world);
 
   let settled = false;
+  let suspected: string[] = [];
   function audit() {
     const calmFor = clock.now() - world.calmAt;
     if (calmFor < MINUTE / 2) return clock.after(MINUTE / 2 - calmFor, audit);
@@ -99,16 +102,19 @@ export async function runSeed(seed: number, tracing = false, scene?: Scene) {
     const patience = repairs.mayLoop() || world.uses.canary ? 600 * MINUTE : 15 * MINUTE;
     settled = [owed, waiting, finalizers, entries, jobs].flat().length === 0;
     const staying = finalizers.filter((name) => !awaitsKarpenter(store.get('nodes', name)));
-    if (idleFor >= 15 * MINUTE && staying.length > 0) world.violate(STAYS, staying.join());
-    if (idleFor >= 15 * MINUTE && jobs.length > 0) world.violate('a Job is left behind', jobs.join());
-    // Workloads have half an hour to come back.
-    if (idleFor >= patience + 20 * MINUTE && entries.length > 0)
-      world.violate('a repair stays in the ledger for ever', entries.join());
-    if (idleFor >= patience || calmFor >= patience + 120 * MINUTE) {
-      if (waiting.length > 0) world.violate('a dead node waits for ever', waiting.join('; '));
-      if (owed.length > 0) world.violate('left undone', owed.join('; '));
-    }
-    clock.after(Math.max(MINUTE / 4, calmFor / 4), audit);
+    const isOut = idleFor >= patience || calmFor >= patience + 120 * MINUTE;
+    const found = Object.entries({
+      [STAYS]: idleFor >= 15 * MINUTE ? staying : [],
+      'a Job is left behind': idleFor >= 15 * MINUTE ? jobs : [],
+      // Workloads have half an hour to come back.
+      'a repair stays in the ledger for ever': idleFor >= patience + 20 * MINUTE ? entries : [],
+      'a dead node waits for ever': isOut ? waiting : [],
+      'left undone': isOut ? owed : [],
+    }).filter(([, items]) => items.length > 0);
+    // One look may catch a write that is on its way, such as the retry of a refused deletion.
+    for (const [what, items] of found) if (suspected.includes(what)) world.violate(what, items.join('; '));
+    suspected = found.map(([what]) => what);
+    clock.after(found.length > 0 ? SECOND_LOOK : Math.max(MINUTE / 4, calmFor / 4), audit);
   }
   clock.after(STORM_LASTS, audit);
   await clock.run(() => settled || violations.length > 0).catch((error) => world.violate('threw', error.stack));

@@ -88,7 +88,9 @@ function canBeLifted(world: World, claim: any, node: any) {
       // With canaries nobody has to lift it, but a dry run sends none.
       return (
         (!world.uses.canary || mode === 'DryRun') &&
-        others.some((other) => (isSick(other) || isExempt(other) || neverStarted(other)) && inPool(other))
+        [...others.filter((other) => isSick(other) || neverStarted(other)), ...fleetOf(world).filter(isExempt)].some(
+          (other) => other !== node && inPool(other),
+        )
       );
     default:
       return false;

@@ -78,8 +78,11 @@ function census(span: Span) {
   return span.names('nodes').flatMap((name) => {
     const node = span.versions('nodes', name).find(Boolean);
     if (!node || isWreck(node)) return [];
+    // A node that has yet to start has its grace again after a reboot.
+    const began = (claim) =>
+      Date.parse(conditionOf(claim, 'Rebooting')?.lastTransitionTime) + 1000 || node.truth.createdAt;
     const settled = (claim) =>
-      !isDeleting(claim) && (!isStarting(claim) || node.truth.createdAt + FIXED.grace * 1000 < span.from);
+      !isDeleting(claim) && (!isStarting(claim) || began(claim) + FIXED.grace * 1000 < span.from);
     const sure =
       span.always('claims', name, settled) &&
       span.always('nodes', name, (each) => !isDeleting(each)) &&
@@ -100,7 +103,9 @@ function census(span: Span) {
       // What we deleted when it was dead stays in the sums of the cluster and its zone, but not of its pool.
       const isOurs = (map: any) => grantsIn(map).some(({ action, claim }) => action === 'delete' && claim === name);
       const deletedAt = Date.parse(span.versions('claims', name).findLast(Boolean)?.metadata.deletionTimestamp);
-      const diedFirst = ({ truth }) => truth.notReadySince < deletedAt - 10_000;
+      // After a flip that it has not watched, a replica cannot tell for how long the node was dead before.
+      const diedFirst = (each) =>
+        each.truth.notReadySince < deletedAt - 10_000 && (each.truth.flippedAt ?? 0) < deletedAt - 10_000;
       const isLost =
         span.always('ledger', LEDGER, isOurs) &&
         span.always('claims', name, (claim) => conditionOf(claim, OURS)) &&

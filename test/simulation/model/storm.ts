@@ -143,7 +143,8 @@ function controlFaults(world: World, { alive, elect }: Deployment) {
       if (!map || isCorrupt(map)) return;
       store.patch('ledger', LEDGER, { data: CORRUPT, truth: map.data });
       clock.after(random.seconds(1, 20), () => {
-        if (isCorrupt(store.get('ledger', LEDGER))) store.patch('ledger', LEDGER, { data: map.data });
+        const present = store.get('ledger', LEDGER);
+        if (isCorrupt(present)) store.patch('ledger', LEDGER, { data: present.truth });
       });
     },
   };
