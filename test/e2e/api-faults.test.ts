@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { SECOND } from '@deadwood/state-machines';
 import { expect, test } from 'vitest';
 import { type Exchange, type Match, paths, until } from '../sandbox/index.ts';
@@ -51,6 +52,44 @@ test('a silent stream is noticed, and a node that recovered behind it is kept', 
   expect(controller.logs).toContainEqual(
     expect.objectContaining({ msg: 'cannot watch', error: expect.stringContaining('no answer in 7s') }),
   );
+});
+
+test('a recovery that the watch brings late ends its spell when it was stored, whatever the node stamped', async () => {
+  const { machines, proxy, silence } = await behindProxy();
+  const [flapper] = machines;
+  await fleet.setReady(flapper.node, 'Unknown', Date.now() - 10 * SECOND);
+  await fleet.untilSays(flapper, 'Waiting');
+  await silence();
+  await fleet.setReady(flapper.node, 'True', Date.now() + 3600 * SECOND);
+  const recoveredBy = Date.now();
+  await setTimeout(3 * SECOND);
+  proxy.cutWatches(NODE_WATCH);
+
+  const ends = async () => Object.values<any>((await fleet.ledger())?.flaps ?? {}).map(({ spells }) => spells[0][0]);
+  await expect.poll(ends).toHaveLength(1);
+  expect(Math.abs((await ends())[0] - recoveredBy)).toBeLessThanOrEqual(SECOND);
+});
+
+test('a repair in the ledger is not taken for done because the watches have yet to show its claim', async () => {
+  const { proxy, silence } = await behindProxy();
+  await silence();
+  await until('a watch to silence', () => proxy.silenceWatches({ path: /nodeclaims$/, watch: true }));
+  const [late] = await fleet.addMachines('late', 1, { pool: 'web', finalizer: true });
+  await fleet.die(late);
+  const { uid } = (await fleet.claim(late.claim)).metadata;
+  const at = Date.now();
+  const granted = {
+    ...{ claim: late.claim, pool: 'web', capacityType: '', trigger: 'unreachable' },
+    steps: [{ action: 'Replace', at, forceAfter: null }],
+    about: { name: 'late-repair', at, node: late.node, providerId: '', zone: '' },
+  };
+  const ledger = await until('the ledger', () => fleet.ledger());
+  const data = { 'ledger.json': JSON.stringify({ ...ledger, repairs: { [uid]: granted } }) };
+  await fleet.api.patch(paths.configMaps('default', 'deadwood-ledger'), { data });
+
+  await fleet.untilDeleted(late);
+  expect((await fleet.ledger()).repairs[uid]).toMatchObject({ about: { name: 'late-repair' } });
+  expect((await fleet.ledger()).repairs[uid].ended).toBeUndefined();
 });
 
 test('a stream that still talks but has fallen behind is noticed', async () => {

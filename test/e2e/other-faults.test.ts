@@ -20,9 +20,11 @@ test('spells add up across a restart, to a repair that keeps its budgets or else
     await expect.poll(() => fleet.notice(claim)).toBeDefined();
     await fleet.setReady(node, 'True', Date.now() + ahead);
   }
-  const first = await fleet.launch();
+  // Behind, as the API server's own time of a recovery ends a spell, and that cannot be set forward.
+  const ahead = -10 * MINUTE;
+  const first = await fleet.launch({ ahead });
   for (const machine of [flapper, unwatched, unwatched]) {
-    await spell(machine, machine === flapper ? 8 : 0);
+    await spell(machine, machine === flapper ? 8 : 0, ahead);
     await fleet.untilSays(machine, undefined);
   }
   const stored = async () => Object.values<any>((await fleet.ledger())?.flaps ?? {}).flatMap(({ spells }) => spells);
@@ -30,19 +32,18 @@ test('spells add up across a restart, to a repair that keeps its budgets or else
   await first.kill();
   expect(await fleet.events('NodeFlapping')).toEqual([]);
 
-  const ahead = 10 * MINUTE;
-  const second = await fleet.launch({ ahead });
-  await spell(flapper, 8, ahead);
-  await spell(unwatched, 0, ahead);
+  const second = await fleet.launch();
+  await spell(flapper, 8);
+  await spell(unwatched, 0);
   await expect.poll(() => fleet.notes('NodeFlapping')).toContain(`Node ${unwatched.node} was NotReady 3 times`);
   await fleet.untilHeld(flapper, 'Paused', 'flapping');
   await second.stop();
 
   await fleet.repairPolicy('web', policy);
-  await fleet.launch({ ahead });
+  await fleet.launch();
   await fleet.untilDeleted(flapper);
   await expect.poll(() => fleet.events('FlappingTimeoutExceeded', flapper.claim)).toHaveLength(1);
-  await spell(unwatched, 0, ahead);
+  await spell(unwatched, 0);
   // By the time that a dead node has its termination deadline, the Ready one would have had its own.
   await fleet.setReady(witness.node, 'Unknown', Date.now() - 60 * MINUTE);
   await expect.poll(() => fleet.grace(witness)).toBeGreaterThan(0);

@@ -188,10 +188,15 @@ export const SAFEGUARDS: Record<string, Safeguard> = {
     'if (end !== undefined && length > 0)',
     'if (false)',
   ]),
-  'flapping-end': against('short spell behind a stalled watch', 'deleted a healthy node', [
+  'flapping-end': against('short spell behind a stalled watch', 'deleted before its deadline', [
     FLAPPING,
-    'stamp < now ? stamp : undefined',
-    'stamp < now ? now : undefined',
+    'end < now ? end : undefined',
+    'end < now ? now : undefined',
+  ]),
+  'flapping-date': against('short spell by a wrong clock', 'deleted before its deadline', [
+    FLAPPING,
+    'recoveryWrittenAt + SECOND',
+    'NEVER',
   ]),
   'flapping-window': against('spells far apart', 'deleted before its deadline', [
     FLAPPING,

@@ -83,6 +83,10 @@ export function retaint({ store, clock }: World, name: string) {
 /** With `renewing`, the kubelet of an Unknown node goes on renewing its Lease. */
 export function setReady(world: World, name: string, status: string, renewing = false) {
   const [node, now] = [world.store.get('nodes', name), world.clock.now()];
+  if (status === 'Unknown' && !renewing && node?.truth.renewingSince) {
+    world.say(`${name} stops renewing`);
+    world.store.patch('nodes', name, { truth: { renewingSince: null, silentSince: now - (now % LEASE_EVERY) } });
+  }
   if (!node || conditionOf(node, 'Ready').status === status) return;
   if (world.ended.has(name) && (status !== 'Unknown' || renewing)) return;
   world.say(`${name} Ready=${status}${renewing ? ', renewing' : ''}, skew ${node.truth.skew}`);
@@ -94,9 +98,11 @@ export function setReady(world: World, name: string, status: string, renewing = 
   const leftOver = node.spec.taints.find(({ key }) => key === TAINTS.False);
   const begins = status !== 'True' && node.truth.notReadySince === undefined;
   world.store.patch('nodes', name, {
+    metadata: { managedFields: [{ time: stamp(now) }] },
     status: withCondition(node, { type: 'Ready', status, lastTransitionTime }),
     truth: {
       ...clocks,
+      flippedAt: status === 'True' || begins ? null : now,
       // A recovery too short for the control plane to notice leaves the taint of the spell before.
       oldTaintAt: begins ? (leftOver ? Date.parse(leftOver.timeAdded) : null) : undefined,
       silentSince: status === 'Unknown' && !renewing ? now - 40_000 : null,

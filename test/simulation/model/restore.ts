@@ -28,7 +28,8 @@ export function restore(world: World, backup: Backup, { alive }: Deployment) {
     const [name, real] = [nameOf(node), present.nodes.get(nameOf(node))];
     if (!real) setReady(world, name, 'Unknown');
     else if (real.truth !== node.truth) {
-      store.patch('nodes', name, { status: real.status, truth: replacing(node.truth, real.truth) });
+      const metadata = { managedFields: [{ time: stamp(clock.now()) }] };
+      store.patch('nodes', name, { metadata, status: real.status, truth: replacing(node.truth, real.truth) });
       retaint(world, name);
     }
   }

@@ -54,6 +54,17 @@ function scenes(world: World, karpenter: Karpenter, deployment: Deployment) {
     edit({ flapping: repairSettings(world).flapping });
   }
 
+  function spellBehindStall(skew: number) {
+    allowFlapping();
+    timeOutAfter('60s');
+    store.patch('nodes', FIRST, { truth: { skew } });
+    kill(FIRST);
+    at(12, () => streams().forEach(({ open }) => open.get('nodes').stall(35_000)));
+    at(14, () => setReady(world, FIRST, 'True'));
+    kill(FIRST, 60);
+    at(80, () => setReady(world, FIRST, 'True'));
+  }
+
   return {
     'one death': () => kill(FIRST),
     // So late that no watch could still be showing the old limit.
@@ -154,14 +165,8 @@ function scenes(world: World, karpenter: Karpenter, deployment: Deployment) {
       once('jobs', Boolean, () => deployment.alive().forEach((replica) => replica.crash('after a write')));
     },
     'restless node': () => (allowFlapping(), scheduleFlapper(world, karpenter, deployment, 10_000)),
-    'short spell behind a stalled watch'() {
-      allowFlapping();
-      timeOutAfter('60s');
-      store.patch('nodes', FIRST, { truth: { skew: 0 } });
-      kill(FIRST);
-      at(45, () => streams().forEach(({ open }) => open.get('nodes').stall(60_000)));
-      at(47, () => setReady(world, FIRST, 'True'));
-    },
+    'short spell behind a stalled watch': () => spellBehindStall(0),
+    'short spell by a wrong clock': () => spellBehindStall(3_600_000),
     'spells far apart'() {
       allowFlapping();
       timeOutAfter('60s');

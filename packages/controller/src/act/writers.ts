@@ -14,6 +14,15 @@ const WRITERS: Writers<Demand['kind']> = {
   ...replaceWriters,
   ...releaseWriters,
   ...workWriters,
+  findTarget: {
+    pace: 'urgent',
+    async run({ api, engine, feed }, { uid }, { node, claim }) {
+      // The Node first: a claim without one would end its repair.
+      if (node) await feed.read(api, 'nodes', node);
+      await feed.read(api, 'claims', claim);
+      engine.repair.observeLookedFor(uid);
+    },
+  },
 };
 
 export function jobFor(context: Context, subject: Subject, demand: Demand): Job {

@@ -96,7 +96,7 @@ export class Client implements WatchApi {
       if (!take) return JSON.parse(await textOf(response)) as Reply;
       const stream = isProtobuf(response)
         ? new ProtobufList(readPod, take)
-        : new JsonStream({ shape: 'list', unread: unreadAt(request.path), take });
+        : new JsonStream({ shape: 'list', unread: unreadAt(request.path, 'list'), take });
       await pour(response, stream);
       return stream.end() as Reply;
     });
@@ -115,7 +115,7 @@ export class Client implements WatchApi {
           if (event.type === 'ERROR') throw errorOf(event.object.code ?? 500, event.object);
           watch.onEvent(event);
         };
-        await pour(response, new JsonStream({ shape: 'watch', unread: unreadAt(watch.path), take }));
+        await pour(response, new JsonStream({ shape: 'watch', unread: unreadAt(watch.path, 'watch'), take }));
       },
     );
   }

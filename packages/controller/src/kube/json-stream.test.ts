@@ -4,7 +4,7 @@ import { JsonStream, type JsonStreamOptions } from './json-stream.ts';
 import { named, paths, podsOn } from './paths.ts';
 import { unreadAt } from './unread.ts';
 
-const UNREAD = unreadAt(paths.pods());
+const UNREAD = unreadAt(paths.pods(), 'list');
 
 const key = fc.oneof(
   fc.constantFrom('env', 'managedFields', 'items', 'name', 'a"env', '\\'),
@@ -59,7 +59,7 @@ test.for<[string, string[]]>([
   [paths.repairPolicies(), ['volumesAttached', 'images', 'env', 'requirements']],
 ])('%s loses only the parts that are listed for its kind', ([path, kept]) => {
   const json = JSON.stringify({ managedFields: [], volumesAttached: [], images: [], env: [], requirements: [] });
-  const [object] = feed('watch', json, [9], unreadAt(path)).taken;
+  const [object] = feed('watch', json, [9], unreadAt(path, 'list')).taken;
   expect(Object.keys(object).filter((name) => object[name])).toEqual(kept);
 });
 

@@ -18,7 +18,7 @@ const owner = message<Part<Metadata, 'ownerReferences'>[number]>({
   controller: [6, flag],
 });
 
-const metadata = message<Metadata>({
+const metadata = message<Omit<Metadata, 'managedFields'>>({
   name: [1, text],
   namespace: [3, text],
   uid: [5, text],

@@ -25,6 +25,8 @@ export interface Metadata extends Fields<
   | 'finalizers'
 > {
   name: string;
+  /** Dropped from every list, and from every watch but that of Nodes. */
+  managedFields?: Fields<k8s.V1ManagedFieldsEntry, 'time'>[] | null;
   ownerReferences?: (Fields<k8s.V1OwnerReference, 'kind' | 'name' | 'uid' | 'controller'> & { apiVersion?: string })[];
 }
 

@@ -1,4 +1,5 @@
 /** The bulky parts of each kind that no fact comes from. A key is dropped at any depth. */
+import type { JsonStreamOptions } from './json-stream.ts';
 import { paths } from './paths.ts';
 
 const UNREAD = new Map([
@@ -18,6 +19,9 @@ const UNREAD = new Map([
 export const collectionOf = (path: string): string => path.replace(/\?.*/, '').replace(/\/namespaces\/[^/]+/, '');
 
 /** The keys to drop from a list or a watch of this path. */
-export function unreadAt(path: string): string[] {
-  return ['managedFields', ...(UNREAD.get(collectionOf(path)) ?? [])];
+export function unreadAt(path: string, shape: JsonStreamOptions['shape']): string[] {
+  const collection = collectionOf(path);
+  // Only the times in managedFields say when a node recovered, if the watch is late and the node's clock is wrong.
+  const keepsTimes = shape === 'watch' && collection === paths.nodes();
+  return [keepsTimes ? 'fieldsV1' : 'managedFields', ...(UNREAD.get(collection) ?? [])];
 }

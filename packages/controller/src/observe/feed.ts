@@ -9,6 +9,7 @@ import { LEDGER, PAUSE } from '../names.ts';
 import type { Time } from '../time.ts';
 import { claimFacts, poolFacts } from './karpenter.ts';
 import { ledgerFacts } from './ledger.ts';
+import { writtenAt } from './metadata.ts';
 import { nodeExtras, type NodeExtras } from './node-extras.ts';
 import { nodeFacts } from './node.ts';
 import { pauseFacts } from './pause.ts';
@@ -251,7 +252,7 @@ export class Feed {
     }
     switch (kind) {
       case 'nodes':
-        return repair.observeNode(name, object && nodeFacts(object), this.#time.now(), sight);
+        return repair.observeNode(name, object && nodeFacts(object), this.#time.now(), sight, writtenAt(object));
       case 'claims':
         return this.#observeClaim(name, object);
       case 'pools':

@@ -71,7 +71,7 @@ const canary = z.object({
 const sinceV1 = {
   reaps: part(z.object({ policy: text, owner: text, at: time, until: time, doneAt: z.optional(time) })),
   strikes: part(z.array(z.object({ at: time, image: z.optional(text), workloads: z.optional(z.array(text)) }))),
-  clocks: part(z.object({ start: time, stamp: time })),
+  clocks: part(z.object({ start: time, stamp: time, trusted: z.optional(z.boolean()) })),
   outages: part(z.nullable(time)),
   fields: part(z.object({ value: z.nullable(time), erased: z.optional(z.object({ annotation: text })) })),
 };

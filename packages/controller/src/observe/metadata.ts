@@ -8,7 +8,7 @@ import {
   type Typed,
   type Veto,
 } from '@deadwood/state-machines';
-import type { Metadata, RawCondition } from '../kube/types.ts';
+import type { KubeObject, Metadata, RawCondition } from '../kube/types.ts';
 import { CONDITION, DO_NOT_REPAIR, HOLD_UNTIL } from '../names.ts';
 
 /** A timestamp that a program wrote. One that cannot be read counts as missing. */
@@ -21,6 +21,12 @@ export function timeOf(stamp: string | undefined): number | undefined {
 export function identityOf({ name, uid, creationTimestamp }: Metadata): Identity {
   // A file that was never applied has no UID, and is newer than anything in the cluster.
   return { name, uid: uid ?? name, createdAt: timeOf(creationTimestamp) ?? (uid ? 0 : Number.MAX_SAFE_INTEGER) };
+}
+
+/** When the object was last changed, by the API server's clock. */
+export function writtenAt(object: KubeObject | undefined): number | undefined {
+  const times = object?.metadata.managedFields?.flatMap(({ time }) => timeOf(time) ?? []);
+  return times?.length ? Math.max(...times) : undefined;
 }
 
 export const conditionOf = (conditions: RawCondition[] | undefined, type: string): RawCondition | undefined =>

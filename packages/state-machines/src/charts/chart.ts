@@ -22,6 +22,7 @@ export type DemandKind =
   | 'announceStep'
   | 'startStep'
   | 'findStep'
+  | 'findTarget'
   | 'watchStep'
   | 'undo'
   | 'reportFlapping'

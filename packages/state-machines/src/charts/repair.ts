@@ -213,6 +213,7 @@ export const repairMachine = repair.createMachine({
   states: {
     Waiting: {
       description: 'Between two steps, or held.',
+      meta: { demands: ['findTarget'] },
       always: [
         { guard: 'drainGranted', target: 'Draining' },
         { guard: 'nodeEmptied', target: 'Keeping' },

@@ -5,7 +5,7 @@ import { replaceDemands } from '../steps/replace.ts';
 import { workDemands } from '../steps/work.ts';
 import type { Demands } from '../steps/step.ts';
 import type { Demand } from '../world/demand.ts';
-import type { Subject, World } from '../world/world.ts';
+import { isUnseen, type Subject, type World } from '../world/world.ts';
 import { noticeDemands } from './notices.ts';
 
 const DEMANDS: Demands<DemandKind> = {
@@ -14,8 +14,12 @@ const DEMANDS: Demands<DemandKind> = {
   ...releaseDemands,
   ...workDemands,
   ...noticeDemands,
+  findTarget(subject, world) {
+    const stored = isUnseen(world, subject) ? subject.repair?.stored : undefined;
+    return stored && { kind: 'findTarget', node: stored.about?.node, claim: stored.claim };
+  },
 };
-const READ_ONLY: DemandKind[] = ['readLease', 'reportDryRun'];
+const READ_ONLY: DemandKind[] = ['findTarget', 'readLease', 'reportDryRun'];
 
 /** The first of a state's demands that is not met. */
 export function demandOf(

@@ -1,6 +1,6 @@
 /** The one owner of the limits: drafts the next ledger. Nothing in a draft counts until it has been stored. */
 import { NEVER } from '../duration.ts';
-import { clockKey, READY } from '../health/clock.ts';
+import { clockKey, READY, readySymptom } from '../health/clock.ts';
 import { recentFlaps } from '../health/flapping.ts';
 import { mergeComebacks } from '../ledger/comebacks.ts';
 import { fitted } from '../ledger/fit.ts';
@@ -63,7 +63,8 @@ function* carriedClocks(world: World): Generator<[string, CarriedClock]> {
     if (!target || fault?.deadline === NEVER || rulesFor(world, target.pool).mode === 'DryRun') continue;
     for (const [key, { start, stamp }] of clocks ?? []) {
       // A restart finds an unbroken NotReady clock in the Node itself.
-      if (stamp !== undefined && (key !== READY || start !== stamp)) yield [clockKey(facts, key), { start, stamp }];
+      if (stamp === undefined || (key === READY && start === stamp)) continue;
+      yield [clockKey(facts, key), { start, stamp, trusted: key === READY ? readySymptom(facts)?.trusted : undefined }];
     }
   }
 }

@@ -8,9 +8,9 @@ import {
   type PoolFacts,
   type Sight,
 } from '../facts.ts';
-import { readySince, runClocks, skipsTransition, symptomsOf } from '../health/clock.ts';
+import { READY, readySince, runClocks, skipsTransition, symptomsOf } from '../health/clock.ts';
 import { conditionRules } from '../health/fault.ts';
-import { dropUndatedSpell } from '../health/flapping.ts';
+import { noteRecovery } from '../health/flapping.ts';
 import { heartbeatAfter } from '../health/heartbeat.ts';
 import { explainMissing, rememberField } from '../health/timeout.ts';
 import { clip } from '../clip.ts';
@@ -54,7 +54,8 @@ export class RepairEngine {
     this.#agenda.touchAll();
   }
 
-  observeNode(name: string, facts: NodeFacts | undefined, now: number, sight: Sight): void {
+  /** `writtenAt` is when the API server stored the change that a watch has brought. */
+  observeNode(name: string, facts: NodeFacts | undefined, now: number, sight: Sight, writtenAt?: number): void {
     const world = this.#world;
     let node = world.nodes.get(name);
     const previously = node?.facts.uid === facts?.uid ? node?.seenAt : undefined;
@@ -75,9 +76,10 @@ export class RepairEngine {
     const look = { sight, previously, oldTaint: node.facts.notReadyTaint?.addedAt };
     node.facts = facts;
     link(world, 'nodes', node);
+    const wasDown = node.clocks?.has(READY);
     // Clocks run on every update, not once a step: a recovery between two steps must still stop them.
     runClocks(world, node, symptomsOf(facts, conditionRules(world, node)), now, look);
-    if (sight === 'listed') dropUndatedSpell(node, now);
+    if (wasDown && !node.clocks?.has(READY)) noteRecovery(node, sight, writtenAt);
     this.#agenda.touchNode(node);
     this.#agenda.touchProvider(facts.providerId);
   }
@@ -210,6 +212,15 @@ export class RepairEngine {
     if (!entry || same(entry.workloads, workloads)) return;
     entry.workloads = workloads;
     this.#agenda.touchTarget(uid);
+  }
+
+  /** The repair's Node and claim have been read live, so what the engine lacks of them is gone. */
+  observeLookedFor(uid: string): void {
+    const entry = this.#world.repairs.get(uid);
+    if (!entry) return;
+    entry.lookedAt = true;
+    this.#agenda.touchTarget(uid);
+    this.#agenda.reviewIf(true);
   }
 
   /** The objects of the step that was granted at this time are gone. */

@@ -9,12 +9,18 @@ import { currentRepair, isFor } from '../steps/current.ts';
 import { hasEnded } from '../steps/kinds.ts';
 import { makesObjects } from '../steps/work.ts';
 import { aboutOf, workloadsSettledAt } from '../steps/outcome.ts';
-import { hasTag, isLeaving, subjectOf, type MutableRepair, type World } from '../world/world.ts';
+import { hasTag, isLeaving, isUnseen, subjectOf, type MutableRepair, type World } from '../world/world.ts';
 import { demandOf } from './demands.ts';
 
 /** Steps a repair's chart, after its node's and before its claim's. Returns when it may next move by itself. */
 export function settleRepair(world: World, entry: MutableRepair, now: number, log: Transition[]): number {
   const subject = subjectOf(world, entry.uid);
+  if (isUnseen(world, subject)) {
+    [entry.repair, entry.chart, entry.state] = [entry.stored, repairChart.initial, repairChart.initial.name];
+    entry.demand = demandOf(entry.chart, subject, world, now);
+    return NEVER;
+  }
+  entry.lookedAt = true;
   const { claim } = subject;
   // Of several claims with one provider ID, the node belongs to the first.
   const node = !claim || subject.node?.target?.uid === entry.uid ? subject.node : undefined;

@@ -116,6 +116,18 @@ describe('a slow clock, and a taint that outlived a recovery that nobody watched
   });
 });
 
+it('does not join two spells across a restart, where a clock that is ahead gave the first the stamp of the second', () => {
+  const second = T0 + 4 * MINUTE;
+  const [before, after] = [fleet(), fleet({}, 0)];
+  before.node('n0', ready('False', second));
+  expect(Object.values(before.world.ledger.clocks)).toMatchObject([{ start: T0, stamp: second }]);
+  after.now = second;
+  after.repair.observeLedger(before.world.ledger);
+  after.repair.observeClaim('n0', claimOf('n0'));
+  after.node('n0', ready('Unknown', second), 'listed');
+  expect(after.entry('n0').fault?.since).toBe(second);
+});
+
 it('condemns a node at its deadline and not a millisecond before', () => {
   const cluster = fleet();
   cluster.node('n0', ready('Unknown', T0));

@@ -21,6 +21,8 @@ export interface Symptom {
   overruled?: boolean;
 }
 
+type Stamped = Pick<Symptom, 'stamp' | 'trusted'>;
+
 export const READY = 'Ready';
 /** Stamps are cut to the second and a watch takes a moment, so an honest stamp can be this much older than its event. */
 const STAMP_SLACK = 2 * SECOND;
@@ -78,7 +80,7 @@ function begin(world: World, { stamp, trusted, taintedAt, rule }: Symptom, now: 
 
   const start = stamp === undefined || stamp > now ? now : Math.max(stamp, floor);
   const sawItBegin = look?.sight === 'watched' && look.previously !== undefined;
-  return { start, stamp, firstStamp: stamp, guessed: sawItBegin ? undefined : { stamp } };
+  return { start, stamp, firstStamp: stamp, guessed: sawItBegin ? undefined : { stamp, trusted } };
 }
 
 /** When a node became Ready. Its own clock wrote the stamp, so what we saw for ourselves bounds it. */
@@ -108,7 +110,9 @@ export function runClocks(world: World, node: MutableNode, symptoms: Symptom[], 
     clock ??= begin(world, symptom, now, look);
 
     const carried = world.ledger.clocks[clockKey(node.facts, symptom.key)];
-    if (carried && clock.guessed && [clock.stamp, clock.guessed.stamp].includes(carried.stamp)) {
+    const isSame = ({ stamp, trusted }: Stamped): boolean =>
+      carried?.stamp === stamp && (carried?.trusted ?? trusted) === trusted;
+    if (carried && clock.guessed && (isSame(symptom) || isSame(clock.guessed))) {
       clock = { start: Math.min(carried.start, now), stamp: clock.stamp };
     }
     // A flip brings a new taint, which says nothing about when the first spell began.

@@ -61,3 +61,10 @@ describe('an old node that Karpenter reboots', () => {
     expect(cluster.entry('n0').fault?.deadline).toBe(T0 + 30 * MINUTE);
   });
 });
+
+it('leaves a new node its startup grace when Karpenter both reboots and deletes it', () => {
+  const cluster = fleet();
+  cluster.claim('new', { initialized: false, reboot: { running: true, since: T0 }, deletedAt: T0 });
+  cluster.node('new', { ...ready('Unknown', T0), createdAt: T0 });
+  expect(cluster.entry('new').fault?.deadline).toBe(T0 + 10 * MINUTE);
+});

@@ -49,7 +49,9 @@ export function faultsOf(world: World, node: MutableNode, now: number): Fault[] 
   const source = `RepairPolicy ${rules?.policy?.name}`;
   const uninitialized = rules !== undefined && claim?.initialized === false;
   const start = startOf(node, now);
-  const hasGrace = rules !== undefined && !claim?.reboot?.running && (uninitialized || start.rebooted || !claim);
+  // The hold Rebooting stands in for the grace, but not once the claim is deleted.
+  const isHeld = claim?.reboot?.running === true && claim.deletedAt === undefined;
+  const hasGrace = rules !== undefined && !isHeld && (uninitialized || start.rebooted || !claim);
   const graceEnd = hasGrace ? start.at + rules.startupGracePeriod : -Infinity;
 
   const faultOf = ({ key, trusted, rule }: Symptom): Fault => {

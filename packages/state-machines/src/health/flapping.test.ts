@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { fleet, ready } from '../engine.fixtures.ts';
+import { fleet, nodeOf, ready } from '../engine.fixtures.ts';
 import { HOUR, LEDGER_BOUNDS, MINUTE, NEVER, SECOND } from '../index.ts';
 
 type Fleet = ReturnType<typeof fleet>;
@@ -39,24 +39,29 @@ test('it survives a restart, and ends when the total falls below the timeout', (
   expect(next.verdict('n0')).toBe('Ready');
 });
 
-test.for([
-  [0, [26 * SECOND]],
-  [-HOUR, []],
-  [HOUR, []],
-])(
-  'a recovery that the watch missed adds no time to its spell, with a clock that is off by %i ms',
-  ([skew, lengths]) => {
-    const it = fleet({ flapping, unreachableTimeout: NEVER });
-    const began = it.now;
-    it.node('n0', ready('Unknown', began));
-    it.change(() => it.repair.observeStale('The watch of nodes is not current'));
+test.for([0, -HOUR, 20 * SECOND, HOUR])(
+  'a recovery that the watch brings late adds no time to its spell, with a clock that is off by %i ms',
+  (skew) => {
+    const it = fleet({ flapping, unreachableTimeout: NEVER, mode: 'Paused' });
+    const recoveredAt = it.now + 25 * SECOND;
+    it.node('n0', ready('Unknown', it.now));
     it.wait(30 * MINUTE);
-    it.node('n0', ready('True', began + 25 * SECOND + skew), 'listed');
-    it.change(() => it.repair.observeStale(undefined));
+    const facts = nodeOf('n0', ready('True', recoveredAt + skew));
+    it.change(() => it.repair.observeNode('n0', facts, it.now, 'watched', recoveredAt));
     expect(it.verdict('n0')).toBe('Ready');
-    expect(it.entry('n0').flaps?.spells.map(([, length]) => length) ?? []).toEqual(lengths);
+    expect(it.entry('n0').flaps?.spells).toEqual([[recoveredAt + SECOND, 26 * SECOND]]);
   },
 );
+
+test('two short spells are no long one, if the watch was down from the first to the second', () => {
+  const it = fleet({ flapping, unreachableTimeout: NEVER });
+  it.node('n0', ready('Unknown', it.now));
+  it.change(() => it.repair.observeStale('The watch of nodes is not current'));
+  it.wait(30 * MINUTE);
+  it.node('n0', ready('True', it.now - MINUTE), 'listed');
+  it.change(() => it.repair.observeStale(undefined));
+  expect([it.verdict('n0'), it.entry('n0').flaps]).toEqual(['Ready', undefined]);
+});
 
 test('time in an outage does not count', () => {
   const it = fleet({ flapping });
@@ -95,7 +100,7 @@ test('however many spells there are, they stay in bounds and are never a fault t
   await fc.assert(property, { seed: 4, numRuns: 40 });
 });
 
-test('a recovery that a live read shows before a silent watch adds no time, if the node cannot date it', () => {
+test('a recovery that a live read shows before a silent watch adds no time', () => {
   const it = fleet({ flapping, unreachableTimeout: NEVER });
   const began = it.now;
   it.node('n0', ready('Unknown', began));

@@ -1,5 +1,6 @@
 /** A node that is never NotReady for long, but often. */
 import { HOUR, NEVER, SECOND } from '../duration.ts';
+import type { Sight } from '../facts.ts';
 import { LEDGER_BOUNDS, type Flaps } from '../ledger/ledger.ts';
 import type { RepairSettings } from '../policy.ts';
 import type { MutableNode, NodeEntry } from '../world/world.ts';
@@ -21,10 +22,12 @@ function bounded(spells: Spells): Spells {
 }
 
 /** A watch can be late with a recovery, and that time was no NotReady. A clock that is plainly wrong is not asked. */
-function stampedEnd({ facts, clocks, spellFrom = NEVER }: NodeEntry, now: number): number | undefined {
+function stampedEnd(node: NodeEntry, now: number): number | undefined {
+  const { facts, clocks, spellFrom = NEVER, recoveryWrittenAt = NEVER } = node;
   // Timestamps are cut to the second.
   const stamp = (facts.ready?.since ?? now) + SECOND;
-  return clocks?.has(READY) !== true && spellFrom < stamp && stamp < now ? stamp : undefined;
+  const end = Math.min(recoveryWrittenAt + SECOND, spellFrom < stamp ? stamp : NEVER);
+  return clocks?.has(READY) !== true && end < now ? end : undefined;
 }
 
 /** What the present spell adds until then. A standby may have taken the same spell from the ledger already. */
@@ -32,10 +35,10 @@ function addedUntil({ flaps, spellFrom = NEVER }: NodeEntry, end: number): numbe
   return Math.max(0, end - Math.max(spellFrom, flaps?.spells.at(-1)?.[0] ?? -Infinity));
 }
 
-/** A list or a live read does not say when a spell ended. If the node cannot say either, the spell is dropped. */
-export function dropUndatedSpell(node: MutableNode, now: number): void {
-  // A stamp of this very second is as good as any.
-  if (!node.clocks?.has(READY) && stampedEnd(node, now + 2 * SECOND) === undefined) node.spellFrom = undefined;
+/** A list or a live read does not show how often the node was Ready meanwhile, so a spell that ends in one is dropped. */
+export function noteRecovery(node: MutableNode, sight: Sight, writtenAt: number | undefined): void {
+  node.recoveryWrittenAt = writtenAt;
+  if (sight === 'listed') node.spellFrom = undefined;
 }
 
 /**

@@ -153,6 +153,8 @@ export interface Strike {
 export interface CarriedClock {
   start: number;
   stamp: number;
+  /** For NotReady: whether the control plane wrote that stamp. The node's clock can give the same second to another spell. */
+  trusted?: boolean;
 }
 
 /** The repairs that a pool is allowed while too much of it is unhealthy. */

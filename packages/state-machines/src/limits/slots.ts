@@ -4,7 +4,7 @@ import { amountOf, DEFAULT_MAX_CONCURRENT } from '../policy.ts';
 import { lastCure } from '../steps/current.ts';
 import { kindOf } from '../steps/kinds.ts';
 import { poolCount } from '../world/sums.ts';
-import { rulesFor, subjectOf, type World } from '../world/world.ts';
+import { isUnseen, rulesFor, subjectOf, type Subject, type World } from '../world/world.ts';
 
 export interface Slots {
   limit: number;
@@ -25,7 +25,7 @@ export function settlesBy(world: World, repair: Repair): number {
 export function useOf(world: World, uid: string, repair: Repair, now: number): 'slot' | 'stalled' | undefined {
   const [subject, step] = [subjectOf(world, uid), repair.steps.at(-1)];
   const claim = subject.claim?.facts;
-  if (!(claim ?? subject.node) || !step) return undefined;
+  if (!((claim ?? subject.node) || isUnseen(world, subject)) || !step) return undefined;
   const refused = world.refusals.has(uid);
   if (step.action === 'Replace' && step.cancelled && refused) return undefined;
   if (claim?.deletedAt !== undefined && (refused || claim.notice?.reason === 'Stalled')) return 'stalled';
@@ -39,8 +39,11 @@ function hasStalledDrain(repair: Repair): boolean {
 }
 
 function namesOf(world: World, ledger: Ledger, fits: (uid: string, repair: Repair) => boolean): string[] {
-  const uids = Object.entries(ledger.repairs).flatMap(([uid, repair]) => (fits(uid, repair) ? [uid] : []));
-  return uids.flatMap((uid) => (world.claimsByUid.get(uid) ?? world.unclaimed.get(uid))?.facts.name ?? []).sort();
+  const nameOf = (subject: Subject, { claim }: Repair): string | undefined =>
+    isUnseen(world, subject) ? claim : (subject.claim ?? subject.node)?.facts.name;
+  return Object.entries(ledger.repairs)
+    .flatMap(([uid, repair]) => (fits(uid, repair) ? (nameOf(subjectOf(world, uid), repair) ?? []) : []))
+    .sort();
 }
 
 export const countSteps = (ledger: Ledger, action: TakenStep['action']): number =>

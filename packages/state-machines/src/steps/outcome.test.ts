@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { dead, fleet, T0 } from '../engine.fixtures.ts';
+import { count, dead, fleet, T0 } from '../engine.fixtures.ts';
 import { MINUTE, NEVER } from '../index.ts';
 
 const db = { owner: 'StatefulSet/db', namespace: 'shop', displaced: 1, downSince: T0, replacedFrom: T0 };
@@ -34,6 +34,21 @@ test('after 30 minutes it ends as WorkloadsDown, and waits a minute at most for 
 
 test('without pods it ends when its node is gone', () => {
   expect(replaced(true).stored().ended?.outcome).toBe('Replaced');
+});
+
+test('a repair whose claim the watch has yet to show keeps its slot, until a live read finds it gone', () => {
+  const [leader, behind] = [fleet({}, 11), fleet()];
+  leader.node('n10', dead);
+  behind.repair.configure({ noPods: true });
+  behind.change(() => behind.repair.observeLedger(leader.world.ledger));
+  behind.policy({ maxConcurrent: count(1) });
+  behind.node('n1', dead);
+  expect(behind.world.ledger.repairs).toEqual(leader.world.ledger.repairs);
+  expect(behind.verdict('n1')).toBe('ConcurrencyLimit');
+  expect(behind.engine.demandsOf('uid-n10')).toEqual([{ kind: 'findTarget', node: 'n10', claim: 'n10' }]);
+  behind.change(() => behind.repair.observeLookedFor('uid-n10'));
+  expect(behind.world.ledger.repairs['uid-n10'].ended?.outcome).toBe('Replaced');
+  expect(behind.verdict('n1')).toBe('NotReady.Replacing');
 });
 
 test('a hold interrupts a repair, and only a recovery cancels it', () => {

@@ -21,6 +21,8 @@ export type Demand =
   /** It lasts until the step has a result, or until it is no longer demanded. */
   | { kind: 'watchStep'; step: WorkStep; repair: string }
   | { kind: 'undo'; created: Created; outcome?: Outcome }
+  /** Read the Node and the claim of a repair that the ledger has, and the watches have not shown. */
+  | { kind: 'findTarget'; node?: string; claim: string }
   /** Read the node's Lease again. */
   | { kind: 'readLease' }
   /** Check live, then report what a dry run would do. */

@@ -10,7 +10,7 @@ export interface Clock {
   /** The stamp that it began with, until a flip or the ledger makes the start our own knowledge. */
   firstStamp?: number;
   /** We did not see the fault begin, so the ledger may know better. */
-  guessed?: { stamp?: number };
+  guessed?: { stamp?: number; trusted: boolean };
 }
 
 export interface Timeout {

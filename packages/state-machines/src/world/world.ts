@@ -58,6 +58,8 @@ export interface MutableNode {
   flaps?: Flaps;
   /** From when its present spell of NotReady counts as flapping. Never while it does not. */
   spellFrom?: number;
+  /** When the API server stored its last recovery. Unlike the node's own stamp, no clock of the node's is in it. */
+  recoveryWrittenAt?: number;
   absence?: Absence;
   /** Since when we have seen it Ready and without the fault that a cure was for. */
   mendedSince?: number;
@@ -109,6 +111,8 @@ export interface MutableRepair {
   requested?: boolean;
   /** What has been found of its workloads, which the ledger may not have yet. */
   workloads?: readonly Workload[];
+  /** This replica has seen its target, or has looked for it live. */
+  lookedAt?: boolean;
   goneAt?: number;
   recorded?: boolean;
   /** What it took from the limits when it was last settled. */
@@ -245,3 +249,9 @@ export const noticeOn = ({ claim, node }: Subject): Notice | undefined => (claim
 /** Whether its claim, or its node where it has none, is gone or being deleted. */
 export const isLeaving = ({ claim, node }: Subject): boolean =>
   claim ? claim.facts.deletedAt !== undefined : (node?.facts.deleting ?? true);
+
+/** The ledger can be ahead of the watches, so a target that this replica has never seen need not be gone. */
+export function isUnseen({ options }: World, { claim, node, repair }: Subject): boolean {
+  if (!repair || repair.lookedAt || (claim ?? node) || options.trustTimestamps) return false;
+  return repair.stored.goneAt === undefined && repair.stored.ended === undefined;
+}
