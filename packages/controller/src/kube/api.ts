@@ -102,6 +102,7 @@ const PAGE = 500;
 /**
  * Hands over each item as it arrives, and returns the version to watch from.
  * Unless they are wanted `whole`, items lack the parts that no fact comes from, as do those of a watch.
+ * In the list of all namespaces' pods, one that serves has only its outline.
  */
 export async function forEachItem<Item>(
   api: Api,

@@ -4,13 +4,15 @@ import https from 'node:https';
 import { buffer, text as textOf } from 'node:stream/consumers';
 import { finished } from 'node:stream/promises';
 import { SECOND } from '@deadwood/state-machines';
+import type { PbfReader } from 'pbf';
 import { messageOf } from '../errors.ts';
 import { VERSION } from '../version.ts';
 import { ApiError, hasStatus, type Request, type Watch, type WatchApi, type WatchEvent } from './api.ts';
 import { Credentials, type Access } from './credentials.ts';
 import { JsonStream } from './json-stream.ts';
+import { readNode } from './node-protobuf.ts';
 import { paths } from './paths.ts';
-import { readPod } from './pod-protobuf.ts';
+import { readPod, readPodOrOutline } from './pod-protobuf.ts';
 import { PROTOBUF, ProtobufList, readStatus } from './protobuf-reply.ts';
 import type { Status } from './types.ts';
 import { collectionOf, unreadAt } from './unread.ts';
@@ -35,8 +37,12 @@ function errorOf(code: number, status: Status, retryAfter?: string): ApiError {
 
 const isProtobuf = ({ headers }: IncomingMessage): boolean => headers['content-type'] === PROTOBUF;
 
-function acceptOf({ path, onTrimmedItem }: Request): string {
-  return onTrimmedItem && collectionOf(path) === paths.pods() ? `${PROTOBUF}, application/json` : 'application/json';
+/** For the lists that are asked for as protobuf. */
+function itemReader({ path, onTrimmedItem }: Request): ((reader: PbfReader) => unknown) | undefined {
+  if (!onTrimmedItem) return undefined;
+  if (collectionOf(path) === paths.nodes()) return readNode;
+  if (collectionOf(path) !== paths.pods()) return undefined;
+  return path.startsWith(paths.pods()) ? readPodOrOutline : readPod;
 }
 
 async function pour(response: IncomingMessage, stream: { write(chunk: Buffer): void }): Promise<void> {
@@ -94,8 +100,9 @@ export class Client implements WatchApi {
     return this.#exchange(request, request.timeout ?? TIMEOUT, async (response) => {
       const take = request.onTrimmedItem;
       if (!take) return JSON.parse(await textOf(response)) as Reply;
-      const stream = isProtobuf(response)
-        ? new ProtobufList(readPod, take)
+      const readItem = isProtobuf(response) && itemReader(request);
+      const stream = readItem
+        ? new ProtobufList(readItem, take)
         : new JsonStream({ shape: 'list', unread: unreadAt(request.path, 'list'), take });
       await pour(response, stream);
       return stream.end() as Reply;
@@ -185,7 +192,7 @@ export class Client implements WatchApi {
     const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
     const headers = {
       ...settings.headers,
-      accept: acceptOf(request),
+      accept: itemReader(request) ? `${PROTOBUF}, application/json` : 'application/json',
       'user-agent': `deadwood/${VERSION}`,
       ...(body && { 'content-type': contentTypeOf(request), 'content-length': body.length }),
     };

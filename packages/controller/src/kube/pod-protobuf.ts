@@ -2,36 +2,14 @@
  * The fields that we read of a pod, by their numbers in Kubernetes' protobuf, which never change.
  * Pods are most of what is listed at start-up, and as JSON they take more CPU, here and in the API server.
  */
-import { dictionary, flag, integer, message, nonZero, repeated, text, time } from './protobuf.ts';
+import type { PbfReader } from 'pbf';
+import { metadata } from './metadata-protobuf.ts';
+import { flag, integer, message, nonZero, repeated, text, time, type Part } from './protobuf.ts';
 import type { Container, ContainerStatus, Metadata, Pod, Probe } from './types.ts';
 
-type Part<Whole, Key extends keyof Whole> = NonNullable<Whole[Key]>;
 type Spec = Omit<Part<Pod, 'spec'>, 'volumes' | 'tolerations'>;
 type Status = Part<Pod, 'status'>;
 type State = Part<ContainerStatus, 'state'>;
-
-const owner = message<Part<Metadata, 'ownerReferences'>[number]>({
-  kind: [1, text],
-  name: [3, text],
-  uid: [4, text],
-  apiVersion: [5, text],
-  controller: [6, flag],
-});
-
-const metadata = message<Omit<Metadata, 'managedFields'>>({
-  name: [1, text],
-  namespace: [3, text],
-  uid: [5, text],
-  resourceVersion: [6, text],
-  generation: [7, nonZero],
-  creationTimestamp: [8, time],
-  deletionTimestamp: [9, time],
-  deletionGracePeriodSeconds: [10, integer],
-  labels: [11, dictionary],
-  annotations: [12, dictionary],
-  ownerReferences: [13, repeated(owner)],
-  finalizers: [14, repeated(text)],
-});
 
 const probe = message<Probe>({
   initialDelaySeconds: [2, nonZero],
@@ -102,3 +80,44 @@ export const readPod = message<Pick<Pod, 'metadata' | 'spec' | 'status'>>({
   spec: [2, spec],
   status: [3, status],
 });
+
+type Controller = Pick<Part<Metadata, 'ownerReferences'>[number], 'uid' | 'controller'>;
+
+/** What decides whether a pod serves, and whether it replaces one that was reaped. */
+interface Outline {
+  metadata: Pick<Metadata, 'name' | 'namespace' | 'uid' | 'creationTimestamp' | 'deletionTimestamp'> & {
+    ownerReferences?: Controller[];
+  };
+  status?: { phase?: string; conditions?: { type: string; status: string }[] };
+}
+
+const outline = message<Outline>({
+  metadata: [
+    1,
+    message<Outline['metadata']>({
+      name: [1, text],
+      namespace: [3, text],
+      uid: [5, text],
+      creationTimestamp: [8, time],
+      deletionTimestamp: [9, time],
+      ownerReferences: [13, repeated(message<Controller>({ uid: [4, text], controller: [6, flag] }))],
+    }),
+  ],
+  status: [
+    3,
+    message<Part<Outline, 'status'>>({
+      phase: [1, text],
+      conditions: [2, repeated(message({ type: [1, text], status: [2, text] }))],
+    }),
+  ],
+});
+
+/** Nearly every pod serves, and of such a one only its state is kept. Any other is read again, in full. */
+export function readPodOrOutline(reader: PbfReader): Outline {
+  const start = reader.pos;
+  const pod = outline(reader);
+  const isReady = pod.status?.conditions?.find(({ type }) => type === 'Ready')?.status === 'True';
+  if (isReady && pod.status?.phase === 'Running' && !pod.metadata.deletionTimestamp) return pod;
+  reader.pos = start;
+  return readPod(reader);
+}

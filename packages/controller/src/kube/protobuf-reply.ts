@@ -35,7 +35,9 @@ const LONGEST_HEAD = 6;
 export class ProtobufList<Item> {
   readonly #read: Read<Item>;
   readonly #take: (item: Item) => void;
-  #chunks: Buffer[] = [];
+  /** Over what has arrived and is yet to be read. One buffer serves throughout, as each new one costs the collector. */
+  #reader = new PbfReader(Buffer.alloc(0));
+  #length = 0;
   /** How many more bytes must come before anything can be read. */
   #missing = MAGIC.length + LONGEST_HEAD;
   #begun = false;
@@ -48,13 +50,15 @@ export class ProtobufList<Item> {
   }
 
   write(chunk: Buffer): void {
-    this.#chunks.push(chunk);
+    const filled = this.#length + chunk.length;
+    if (filled > this.#reader.length) this.#reader = new PbfReader(Buffer.concat([this.#reader.buf], filled * 2));
+    const reader = this.#reader;
+    reader.buf.set(chunk, this.#length);
+    this.#length = filled;
     if ((this.#missing -= chunk.length) > 0) return;
-    const bytes = Buffer.concat(this.#chunks);
-    const reader = new PbfReader(bytes);
     let at = this.#begun ? 0 : MAGIC.length;
     this.#begun = true;
-    while (this.#left !== 0 && (this.#missing = at + LONGEST_HEAD - bytes.length) <= 0) {
+    while (this.#left !== 0 && (this.#missing = at + LONGEST_HEAD - filled) <= 0) {
       reader.pos = at;
       const [number, lengthAt, length] = [reader.readVarint() >> 3, reader.pos, reader.readVarint()];
       if (this.#left === undefined && number === OBJECT) {
@@ -62,7 +66,7 @@ export class ProtobufList<Item> {
         continue;
       }
       const end = reader.pos + length;
-      if ((this.#missing = end - bytes.length) > 0) break;
+      if ((this.#missing = end - filled) > 0) break;
       if (this.#left !== undefined) {
         this.#left -= end - at;
         reader.pos = lengthAt;
@@ -71,7 +75,8 @@ export class ProtobufList<Item> {
       }
       at = end;
     }
-    this.#chunks = [bytes.subarray(at)];
+    reader.buf.copyWithin(0, at, filled);
+    this.#length -= at;
   }
 
   /** The list without its items. */

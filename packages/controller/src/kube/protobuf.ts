@@ -7,6 +7,8 @@ export type Read<Value> = (reader: PbfReader, soFar?: Value) => Value | undefine
 /** Each field's number and reader. None may be missing, so a field that is added to a type must be added to its table. */
 export type Table<Shape> = { [Key in keyof Required<Shape>]: [number, Read<NonNullable<Shape[Key]>>] };
 
+export type Part<Whole, Key extends keyof Whole> = NonNullable<Whole[Key]>;
+
 /** Go writes empty strings and zeros that its JSON leaves out. */
 export const text: Read<string> = (reader) => {
   const length = reader.readVarint();

@@ -1,10 +1,11 @@
-// Lists of pods come as protobuf, and watches and single reads as JSON. Both must tell the same story.
+// Lists of pods and Nodes come as protobuf, and watches and single reads as JSON. Both must tell the same story.
 import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { buffer } from 'node:stream/consumers';
 import { Client } from '@deadwood/controller/kube/client';
 import { readPod } from '@deadwood/controller/kube/pod-protobuf';
 import { PROTOBUF, ProtobufList } from '@deadwood/controller/kube/protobuf-reply';
+import { podFacts } from '@deadwood/controller/observe/pod';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { paths, until } from '../sandbox/index.ts';
 import { useSandbox } from '../sandbox/vitest.ts';
@@ -103,6 +104,68 @@ async function listed(path: string, kubeconfig = sandbox.kubeconfig) {
 
 test('a listed pod has each field that we read, as its JSON has it, and no other', async () => {
   expect((await listed(paths.pods())).items).toEqual(expected());
+});
+
+test('in the list of all pods, one that serves has the same state and owner, and any other is whole', async () => {
+  const { api } = sandbox;
+  const cases = { serves: 'Running', ended: 'Failed', leaves: 'Running' };
+  for (const [name, phase] of Object.entries(cases)) {
+    const { ownerReferences, labels } = RICH.metadata;
+    const spec = { nodeName: 'web-1', containers: runnable([{ name: 'app' }]) };
+    await api.create(paths.pods('kube-public'), { metadata: { name, ownerReferences, labels }, spec });
+    onTestFinished(() => api.delete(paths.pods('kube-public', name), { gracePeriodSeconds: 0 }));
+    const conditions = [
+      { type: 'Initialized', status: 'False' },
+      { type: 'Ready', status: 'True' },
+    ];
+    await api.modify(`${paths.pods('kube-public', name)}/status`, (pod) => void (pod.status = { phase, conditions }));
+  }
+  await api.delete(paths.pods('kube-public', 'leaves'));
+
+  const [ended, leaves, serves] = (await listed(paths.pods('kube-public'))).items;
+  const all = (await listed(paths.pods())).items;
+  expect(all.slice(0, -1)).toEqual([...expected(), ended, leaves]);
+  const { name, uid, namespace, owner, createdAt } = podFacts(serves);
+  expect(podFacts(all.at(-1))).toMatchObject({ name, uid, namespace, owner, createdAt, ready: true, deleting: false });
+  expect([owner, serves.spec.nodeName, all.at(-1).spec]).toEqual(['uid-2', 'web-1', undefined]);
+});
+
+test('a listed Node has each field that we read, as its JSON has it, and no other', async () => {
+  const taints = [
+    { key: 'example.com/a', value: 'x', effect: 'NoExecute', timeAdded: at(30) },
+    { key: 'example.com/b', effect: 'NoSchedule' },
+  ];
+  const status = {
+    conditions: [
+      {
+        type: 'Ready',
+        status: 'False',
+        lastHeartbeatTime: at(31),
+        lastTransitionTime: at(32),
+        reason: 'A',
+        message: 'B',
+      },
+      { type: 'GpuFault', status: 'True' },
+    ],
+    addresses: [
+      { type: 'InternalIP', address: '10.0.0.1' },
+      { type: 'Hostname', address: 'rich' },
+    ],
+    volumesAttached: [{ name: 'disk', devicePath: '/dev/sdb' }],
+  };
+  const nodes = [
+    { metadata: { name: 'bare' }, spec: {}, status: {} },
+    { metadata: RICH.metadata, spec: { providerID: 'cloud://rich', unschedulable: true, taints }, status },
+  ];
+  const wanted = [];
+  for (const node of nodes) {
+    await sandbox.api.create(paths.nodes(), node);
+    // Admission has added a taint.
+    const { metadata, spec } = await sandbox.api.get(paths.nodes(node.metadata.name));
+    expect(spec.taints).toEqual(expect.arrayContaining(node.spec.taints ?? []));
+    wanted.push({ ...node, metadata: { ...metadata, managedFields: undefined }, spec });
+  }
+  expect((await listed(paths.nodes())).items).toEqual(wanted);
 });
 
 test('a page says where to go on, and an empty list where to watch from', async () => {
