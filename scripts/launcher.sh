@@ -15,5 +15,6 @@ fi
 # The checkout, the package and the image all start here, so this is the one place for Node's flags.
 # glibc would give each of V8's threads an arena, and keep what was freed in it.
 export MALLOC_ARENA_MAX="${MALLOC_ARENA_MAX:-1}"
-# One optimizing compiler is enough, and without inlining it needs less room to work in.
-exec "$node" --optimize-for-size --no-maglev --no-turbo-inlining "$home/dist/deadwood.cjs" "$@"
+# One optimizing compiler is enough. It needs less room without inlining, and if it takes on only the hottest code.
+exec "$node" --optimize-for-size --no-maglev --no-turbo-inlining --invocation-count-for-turbofan=30000 \
+  "$home/dist/deadwood.cjs" "$@"
