@@ -54,7 +54,7 @@ test('a clock that ran through a flip survives SIGKILL, unless a transition went
     await fleet.setReady(node, 'Unknown', began);
     await fleet.setReady(node, 'False', flipped);
   }
-  const clock = { start: began, stamp: flipped };
+  const clock = { start: began, stamp: flipped, trusted: false };
   await expect.poll(async () => Object.values((await fleet.ledger())?.clocks ?? {})).toEqual([clock, clock]);
   await controller.kill();
   await fleet.setReady(unwatched.node, 'Unknown', hidden);

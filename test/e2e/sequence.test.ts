@@ -22,7 +22,8 @@ test('a repair is status, Event, live check, deletion with preconditions, and on
   const steps: Record<string, (request: Exchange) => unknown> = {
     status: ({ body }) => body?.status?.conditions?.some(({ reason }: any) => reason === 'TimeoutExceeded'),
     event: ({ body }) => body?.reason === 'UnreachableTimeoutExceeded',
-    check: ({ method, path }) => method === 'GET' && [paths.nodes(node), paths.nodeLeases(node)].includes(path),
+    // The Node itself may also be read at any time, by the probe that looks for a restore.
+    check: ({ method, path }) => method === 'GET' && path === paths.nodeLeases(node),
     delete: ({ method }) => method === 'DELETE',
     deadline: ({ body }) => body?.metadata?.annotations?.[TERMINATION_TIMESTAMP],
   };
