@@ -41,9 +41,9 @@ export function debts(world: World): string[] {
     const node = store.get('nodes', name);
     // The one can be told nothing, and the other is never at rest.
     if (refused.get(name) === 'status' || name === flapper) continue;
-    // A duplicate that a restore has brought back shares the fate of the node that it names.
+    // A duplicate shares the fate of the node that it names, also where that node's own claim can be told nothing.
     const original = store.get('claims', claim.status.providerID?.replace('model://', ''));
-    if (!node && reason && reasonOf(original)) continue;
+    if (!node && reason && (reasonOf(original) || (original && refused.get(nameOf(original)) === 'status'))) continue;
     const { replace, drain, dead, stuck, ladder, plain } = deadlines(now, claim);
     if (isTainted(node) && !node.truth.Deadlock) owed.push(`${name} keeps our taint`);
     if (Math.min(replace, drain) === Infinity) {

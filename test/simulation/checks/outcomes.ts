@@ -57,9 +57,11 @@ export function deletionChecks(world: World) {
 function canBeLifted(world: World, claim: any, node: any) {
   const { store } = world;
   const isSick = ({ truth }) => (truth.notReadySince ?? truth.GpuLost ?? truth.Deadlock) !== undefined;
-  // A flap explains no lasting hold, but a cure can kill the flapper like any other node.
-  const onlyFlaps = (other: any) =>
-    nameOf(other) === world.flapper && !(other.truth.notReadySince < world.clock.now() - 60_000);
+  // A flap explains no lasting hold, but the flapper can also die or fall sick like any other node.
+  const onlyFlaps = ({ truth, metadata }) =>
+    metadata.name === world.flapper &&
+    !(truth.notReadySince < world.clock.now() - 60_000) &&
+    (truth.GpuLost ?? truth.Deadlock) === undefined;
   const others = fleetOf(world).filter((other) => other !== node && !onlyFlaps(other));
   const { mode } = store.get('repairPolicies', 'main').spec;
   const isVetoed = ({ metadata }) => Object.keys(metadata.annotations ?? {}).some((key) => /repair|hold/.test(key));
