@@ -44,7 +44,10 @@ export function podChecks(world: World) {
     // A restore erases the ledger's count.
     const within = (duration: number) =>
       reaps.filter(({ at, sequence }) => at > sentAt - duration && sequence >= store.restoredAt);
-    if (within(60_000).length >= store.get('reapPolicies', 'main').spec.maxPerMinute) return 'went over maxPerMinute';
+    // A late request can land after later ones, and is then judged by the minute that ends with the last of them.
+    const overtakenBy = Math.max(0, (reaps.at(-1)?.at ?? 0) - sentAt);
+    if (within(60_000 - overtakenBy).length >= store.get('reapPolicies', 'main').spec.maxPerMinute)
+      return 'went over maxPerMinute';
     const last = within(MAX_UNREADY).findLast(({ workload }) => workload === pod.truth.workload);
     const isReplacement = ({ object: { truth } }) =>
       truth.workload === last.workload && truth.createdAt >= last.at - STAMP_ERROR && truth.unreadySince === undefined;
