@@ -63,7 +63,8 @@ export function repairChecks(world: World) {
     if (!latest || latest.sequence < store.restoredAt || knownUpTo < latest.at) return;
     const isAtWork = ({ at, deleted, object }) =>
       at > latest.at - LONGEST_BLINDNESS && (deleted || conditionOf(object, 'Launched'));
-    const isReaction = ({ at, object }) => at >= latest.at && isDeleting(object);
+    // A Node with no finalizer goes at once, and is never seen being deleted.
+    const isReaction = ({ at, deleted, object }) => at >= latest.at && (deleted || isDeleting(object));
     const node = store.get('nodes', latest.name);
     const isUnanswered =
       node && !isDeleting(node) && !store.log.nodes.some(isReaction) && !store.log.claims.some(isAtWork);
