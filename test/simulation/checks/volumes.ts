@@ -26,13 +26,15 @@ export const awaitsKarpenter = (node: any) => isDeleting(node) && hasFinalizer(n
 
 export function volumeChecks(world: World) {
   const { store, clock, violate } = world;
-  const watched = new Set<string>();
+  /** Each Node that ours alone keeps, as it was when that began. A restore can end it, and it can begin again. */
+  const watched = new Map<string, unknown>();
   store.listeners.nodes.add(({ object: node, deleted }) => {
     const name = nameOf(node);
-    if (deleted || !isOursAlone(node) || watched.has(name)) return;
-    watched.add(name);
+    if (deleted || !isOursAlone(node)) return void watched.delete(name);
+    if (watched.has(name)) return;
+    watched.set(name, node);
     clock.after(Math.max(0, world.calmAt - clock.now()) + LINGERS_AFTER, () => {
-      if (isOursAlone(store.get('nodes', name))) violate(STAYS, `it alone keeps ${name}`);
+      if (watched.get(name) === node) violate(STAYS, `it alone keeps ${name}`);
     });
   });
 
