@@ -48,7 +48,8 @@ export function debts(world: World): string[] {
     if (isTainted(node) && !node.truth.Deadlock) owed.push(`${name} keeps our taint`);
     if (Math.min(replace, drain) === Infinity) {
       // A repair cannot end until a person has mended the ledger.
-      const cannotEnd = reason === 'Settling' && isCorrupt(store.get('ledger', LEDGER));
+      const isOpen = reason === 'Settling' || (reason === 'StaleData' && node && isSick(node));
+      const cannotEnd = isOpen && isCorrupt(store.get('ledger', LEDGER));
       if (reason && !cannotEnd) owed.push(`${name} keeps the condition ${reason}`);
     } else if (Math.min(dead, stuck, ladder, drain) === Infinity && mayBeOutage(claim)) {
       // Only flapping could make it due, and time in an outage does not count towards that.
