@@ -116,6 +116,11 @@ describe('local data', () => {
     for (const world of await expectCounts(scene, { repair: 0 })) expect(reasonOf(world, FIRST)).toBe('LocalData');
   });
 
+  it("reads the other members' claims live too", async () => {
+    const scene = "another broker's claim is deleted behind a stalled watch";
+    await expectCounts(scene, { 'local data lost under WhenDegraded': 0 });
+  });
+
   it('leaves the claims to a person under Keep', async () => {
     await expectCounts('a broker dies, and its claims are kept', {
       'local data lost with an approval': 1,

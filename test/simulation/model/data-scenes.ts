@@ -1,6 +1,6 @@
 /** Scenes about what a machine carries: local disks, and pods that still serve. */
 import { approveLoss } from './local-volumes.ts';
-import { setReady } from './nodes.ts';
+import { deleteClaim, setReady } from './nodes.ts';
 import { FIRST, NODES, OTHER, type Stage } from './stage.ts';
 import { protectUntil, startWorkloads } from './workloads.ts';
 import { conditionOf, isDeleting, OURS, type World } from './world.ts';
@@ -30,6 +30,12 @@ export function localDataScenes(world: World, { at, kill, edit, once, stall }: S
       kill(FIRST);
       at(11, () => stall('nodes', 100));
       at(12, () => setReady(world, OTHER, 'False'));
+    },
+    "another broker's claim is deleted behind a stalled watch"() {
+      set({ approval: 'WhenDegraded' });
+      kill(FIRST);
+      at(11, () => stall('claims', 100));
+      at(12, () => ((world.karpenterBackAt = world.clock.now() + 100_000), deleteClaim(world, OTHER)));
     },
     'a broker dies under Never': () => (set({ approval: 'Never' }), kill(FIRST)),
     'a broker dies, with an approval left over'() {

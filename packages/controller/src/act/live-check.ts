@@ -3,7 +3,7 @@
  *
  * Flow: read the Node, its Lease, its claim and pool, the pause switch, the ledger and the policies from the API
  * server, and give them to the engine. The check has no rules of its own. Under WhenDegraded it also reads the other
- * members of the node's workloads, and their Nodes.
+ * members of the node's workloads, with their Nodes and claims.
  *
  * Guarantees: the reads took at most 5 seconds. The returned `api` sends nothing later than 10 seconds after they
  * began, and nothing once a watch or read has shown that the Node has changed since.
@@ -42,7 +42,7 @@ export interface Checked {
 export const readLease = (api: Api, node: string): Promise<Lease | undefined> =>
   find(api, paths.leases('kube-node-lease', node));
 
-/** Reads the other members of the node's workloads, and their Nodes: a pod can still say Ready on one that has failed. */
+/** Reads the other members of the node's workloads, and their machines: a pod can say Ready on one that failed or is leaving. */
 async function readMembers({ engine, feed }: Context, api: Api, node: NodeEntry, began: number): Promise<void> {
   const hosts = (): string[] =>
     (engine.world.nodes.get(node.facts.name)?.data?.claims ?? []).flatMap(({ members }) =>
@@ -50,8 +50,10 @@ async function readMembers({ engine, feed }: Context, api: Api, node: NodeEntry,
     );
   // Side by side, as the check has no time for another round trip on a slow server.
   const known = new Set(hosts());
+  const claims = [...known].flatMap((name) => engine.world.nodes.get(name)?.claim?.facts.name ?? []);
   const [found] = await Promise.all([
     Promise.all([...known].map((name) => feed.read(api, 'nodes', name))),
+    Promise.all(claims.map((name) => feed.read(api, 'claims', name))),
     readLocalData(clusterSource(api), engine, node, began),
   ]);
   if (hosts().some((name) => !known.has(name)) || found.some((each) => each && !feed.has('nodes', each)))
