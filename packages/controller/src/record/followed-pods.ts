@@ -15,10 +15,16 @@ interface Followed {
   deleted?: Set<string>;
 }
 
+/** Takes the place of a repair's target on its replacements once it has ended. */
+const ENDED = 'an ended repair';
+const MOST_SPENT = 1000;
+
 const uidOf = (pod: Pod): string => pod.metadata.uid ?? podName(pod);
 
 export class FollowedPods {
   readonly #workloads = new Map<string, Followed>();
+  /** The UIDs of the latest pods that made up for repairs which have ended. No later repair may count them again. */
+  readonly #spent = new Set<string>();
 
   /** Returns whether the workload's pods have yet to be listed. */
   follow(workload: Workload, target: string, node: string): boolean {
@@ -38,7 +44,7 @@ export class FollowedPods {
     if (!followed?.deleted) return;
     for (const pod of pods) {
       const isNews = !followed.pods.has(uidOf(pod)) && !followed.deleted.has(uidOf(pod));
-      if (isNews && ownerName(pod) === workload.owner) followed.pods.set(uidOf(pod), stateOf(pod));
+      if (isNews && ownerName(pod) === workload.owner) this.#keep(followed, pod);
     }
     followed.deleted = undefined;
   }
@@ -55,8 +61,14 @@ export class FollowedPods {
   take(pod: Pod): void {
     if (this.#workloads.size === 0) return;
     const { namespace = 'default' } = pod.metadata;
-    const pods = this.#workloads.get(keyOf({ namespace, owner: ownerName(pod) ?? '' }))?.pods;
-    pods?.set(uidOf(pod), stateOf(pod, pods.get(uidOf(pod))));
+    const followed = this.#workloads.get(keyOf({ namespace, owner: ownerName(pod) ?? '' }));
+    if (followed) this.#keep(followed, pod);
+  }
+
+  #keep({ pods }: Followed, pod: Pod): void {
+    const state = stateOf(pod, pods.get(uidOf(pod)));
+    if (this.#spent.has(uidOf(pod))) state.replacesFor = ENDED;
+    pods.set(uidOf(pod), state);
   }
 
   /** A pod of a node under repair is kept as gone, since it dates the outage. */
@@ -84,7 +96,18 @@ export class FollowedPods {
       const node = followers.get(target);
       if (!followers.delete(target)) continue;
       if (followers.size === 0) this.#workloads.delete(key);
-      for (const [uid, pod] of pods) if (pod.life === 'gone' && pod.node === node) pods.delete(uid);
+      for (const [uid, pod] of pods) {
+        if (pod.life === 'gone' && pod.node === node) pods.delete(uid);
+        if (pod.replacesFor !== target) continue;
+        pod.replacesFor = ENDED;
+        this.#spent.add(uid);
+      }
     }
+    for (const uid of [...this.#spent].slice(0, -MOST_SPENT)) this.#spent.delete(uid);
+  }
+
+  /** Call when this replica stops leading. Its repairs go on. */
+  clear(): void {
+    this.#workloads.clear();
   }
 }

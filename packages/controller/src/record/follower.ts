@@ -85,10 +85,8 @@ export function startFollower(context: Context, pods: FollowedPods, onLook: (uid
   }
 
   function stop(): Promise<void> {
-    for (const [uid, { cancel }] of watches) {
-      cancel?.();
-      pods.release(uid);
-    }
+    for (const { cancel } of watches.values()) cancel?.();
+    pods.clear();
     watches.clear();
     return jobs.stop();
   }

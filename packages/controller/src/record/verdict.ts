@@ -47,6 +47,10 @@ function lostBy({ displaced }: Workload, site: Site, pods: PodState[]): number {
   return Math.max(0, displaced - staying.length);
 }
 
+/** How many of the pods that could pass for this repair's replacements are known to make up for another's. */
+const countTaken = ({ replacedFrom }: Workload, { target }: Site, pods: PodState[]): number =>
+  pods.filter(({ createdAt, replacesFor = target }) => createdAt >= replacedFrom && replacesFor !== target).length;
+
 /** Marks the new pods that make up for this repair's lost ones, the first to be Ready first. */
 export function claimReplacements(workload: Workload, site: Site, pods: PodState[]): void {
   if (workload.pods) return;
@@ -54,7 +58,9 @@ export function claimReplacements(workload: Workload, site: Site, pods: PodState
   const wanted = lostBy(workload, site, pods) - ready.filter((pod) => pod.replacesFor === site.target).length;
   const free = ready.filter((pod) => pod.replacesFor === undefined && pod.createdAt >= workload.replacedFrom);
   free.sort((a, b) => (a.readyAt ?? 0) - (b.readyAt ?? 0));
-  for (const pod of free.slice(0, Math.max(0, wanted))) pod.replacesFor = site.target;
+  // A new leader has lost the marks, and has only their number. Those pods were the first to be Ready.
+  const unmarked = Math.max(0, (workload.takenByOthers ?? 0) - countTaken(workload, site, pods));
+  for (const pod of free.slice(unmarked, unmarked + Math.max(0, wanted))) pod.replacesFor = site.target;
 }
 
 /** The workload with the start of its present outage. */
@@ -125,6 +131,7 @@ export function judge(before: Workload, site: Site, pods: PodState[], read: Desi
     workload: {
       ...workload,
       backAt: undefined,
+      takenByOthers: Math.max(workload.takenByOthers ?? 0, countTaken(workload, site, pods)) || undefined,
       returnedAt: returnedAt && (workload.returnedAt ?? Math.min(now, returnedAt)),
     },
     blockers: fewOf(blockers.sort((a, b) => ((a.pod ?? '') < (b.pod ?? '') ? -1 : 1))),

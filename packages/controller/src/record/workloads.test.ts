@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Pod } from '../kube/types.ts';
 import { displacedFrom } from './displaced.ts';
+import { FollowedPods } from './followed-pods.ts';
 import type { Desired } from './owners.ts';
 import { stamp } from './schema.ts';
 import { stateOf } from './pod-state.ts';
@@ -106,6 +107,31 @@ test('a new pod makes up for one old pod, in one repair', () => {
   expect([backAt('first'), backAt('second')]).toEqual([T0 + 32_000, undefined]);
   states.push(fresh('web-d', 55));
   expect([backAt('second'), backAt('first')]).toEqual([T0 + 55_000, T0 + 32_000]);
+});
+
+test('a new leader gives no repair a pod that made up for another', () => {
+  const [noted] = displacedFrom([web], about);
+  const states = [fresh('web-c', 32)];
+  look(noted, { ...site, target: 'first' }, states);
+  const stored = look(noted, site, states).workload;
+  expect(look(stored, site, [fresh('web-c', 32)]).workload.backAt).toBeUndefined();
+  expect(look(stored, site, [fresh('web-c', 32), fresh('web-d', 55)]).workload.backAt).toBe(T0 + 55_000);
+});
+
+test('a repair that begins after another has ended does not count its pod again', () => {
+  const [noted] = displacedFrom([web], about);
+  const listed = [pod('web-c', 'ReplicaSet web', { node: 'other', made: 1, ready: 32 })];
+  const followed = new FollowedPods();
+  function repair(target: string) {
+    followed.follow(noted, target, 'sick');
+    followed.takeList(noted, listed);
+    const { backAt } = look(noted, { ...site, target }, followed.podsOf(noted)).workload;
+    followed.release(target);
+    return backAt;
+  }
+  expect([repair('first'), repair('second')]).toEqual([T0 + 32_000, undefined]);
+  listed.push(pod('web-d', 'ReplicaSet web', { node: 'other', made: 1, ready: 55 }));
+  expect(repair('third')).toBe(T0 + 55_000);
 });
 
 test('a pod that is Ready again after a reboot ends one outage, and the longest of several is kept', () => {

@@ -121,6 +121,8 @@ const workload = z.object({
   downFor: z.optional(z.number()),
   /** Pods that were created from this time on are their replacements. */
   replacedFrom: time,
+  /** How many of those new pods make up for the pods of other repairs. */
+  takenByOthers: z.optional(z.number()),
   /** A StatefulSet's pods come back under their names, and none stands in for another. */
   pods: z.optional(many(text)),
   /** When as many were Ready elsewhere. */
