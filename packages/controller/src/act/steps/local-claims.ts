@@ -1,18 +1,19 @@
 /** Deletes the claims whose local volumes went with a machine, so that their pods get new ones. */
 import { claimName, type VolumeClaim } from '@deadwood/state-machines';
 import { messageOf } from '../../errors.ts';
-import { deleteIfSame, find } from '../../kube/api.ts';
-import { paths } from '../../kube/paths.ts';
-import type { PersistentVolumeClaim } from '../../kube/types.ts';
+import { deleteIfSame, find, list } from '../../kube/api.ts';
+import { paths, withQuery } from '../../kube/paths.ts';
+import type { PersistentVolumeClaim, Pod } from '../../kube/types.ts';
 import { PAUSE } from '../../names.ts';
-import { claimsOf, clusterSource } from '../../observe/local-data.ts';
+import { claimsOf } from '../../observe/local-data.ts';
 import type { Context } from '../context.ts';
 import { isRefusal } from '../refusal.ts';
 import { stillDemanded, type Writers } from '../writer.ts';
 
 /** A StatefulSet may make a new claim only together with a new pod. */
 async function removePendingPods({ api, log }: Context, { namespace, name }: VolumeClaim): Promise<void> {
-  for (const pod of await clusterSource(api).pods(namespace)) {
+  const pending = withQuery(paths.pods(namespace), { fieldSelector: 'status.phase=Pending' });
+  for (const pod of await list<Pod>(api, pending)) {
     if (!claimsOf(pod).includes(name) || pod.spec?.nodeName || pod.status?.phase !== 'Pending') continue;
     // With its version, so that a pod that has been scheduled meanwhile stays.
     const { uid, resourceVersion } = pod.metadata;
