@@ -4,12 +4,13 @@ export default defineConfig({
   test: {
     // Each end-to-end file starts a control plane, and some assert on lateness: more at once would starve them.
     maxWorkers: 4,
+    // Loading the engine and the sandbox anew for each file would take minutes.
+    isolate: false,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 45_000, interval: 100 } },
     projects: [
-      // Loading the engine anew for each of these files would take longer than their tests.
-      { extends: true, test: { name: 'unit', include: ['packages/**/*.test.ts'], isolate: false } },
+      { extends: true, test: { name: 'unit', include: ['packages/**/*.test.ts'] } },
       {
         extends: true,
         test: {

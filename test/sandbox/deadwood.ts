@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { type Env, type RunOptions, Scope, scopeOf } from './scope.ts';
+import { COMPILE_CACHE, type Env, type RunOptions, Scope, scopeOf } from './scope.ts';
 
 export const DEADWOOD_BIN = join(import.meta.dirname, '../../bin/deadwood');
 
@@ -17,7 +17,7 @@ const environment = (kubeconfig?: string, env?: Env) => ({
 /** Runs one command to its end. Without `kubeconfig` it has no cluster at all. */
 export async function runDeadwood(args: string[], { kubeconfig, env, ...options }: RunDeadwoodOptions = {}) {
   const shared = scopeOf(kubeconfig);
-  const scope = shared ?? new Scope();
+  const scope = shared ?? new Scope(COMPILE_CACHE);
   try {
     return await scope.run(DEADWOOD_BIN, args, { ...options, env: environment(kubeconfig, env) });
   } finally {

@@ -13,6 +13,9 @@ const open = new Map<string, Scope>();
 /** The scope whose folder holds this file. */
 export const scopeOf = (file?: string) => (file ? open.get(dirname(file)) : undefined);
 
+/** Most of a short Node program's CPU time is spent on compiling it. */
+export const COMPILE_CACHE = { NODE_COMPILE_CACHE: join(import.meta.dirname, '../../node_modules/.cache/compiled') };
+
 /** Owns a temporary folder and some processes. A watchdog removes both if this process ends before `close`. */
 export class Scope {
   readonly dir = mkdtempSync(join(tmpdir(), 'deadwood-sandbox-'));
@@ -20,7 +23,7 @@ export class Scope {
   readonly #watchdog = spawn(process.execPath, [join(import.meta.dirname, 'watchdog.ts'), this.dir], {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
-    env: {},
+    env: COMPILE_CACHE,
   });
   readonly #swept = new Promise((resolve) => this.#watchdog.once('exit', resolve));
   readonly #env: Env;

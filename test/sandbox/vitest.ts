@@ -1,13 +1,9 @@
-import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll } from 'vitest';
 import { type Sandbox, type SandboxOptions, startSandbox } from './sandbox.ts';
+import { COMPILE_CACHE } from './scope.ts';
 
 /** Several control planes share two cores. With these, Go programs start on half the CPU time, and Deadwood on less. */
-export const FRUGAL = {
-  GOGC: '400',
-  GOMAXPROCS: '1',
-  NODE_COMPILE_CACHE: join(import.meta.dirname, '../../node_modules/.cache/compiled'),
-};
+export const FRUGAL = { GOGC: '400', GOMAXPROCS: '1', ...COMPILE_CACHE };
 
 /** One sandbox for the file or `describe`. The object is empty until `beforeAll` has run. */
 export function useSandbox(options?: SandboxOptions) {
