@@ -8,7 +8,7 @@ import { freezeWindow } from '../freeze.ts';
 import { notReadySign, READY } from '../health/clock.ts';
 import { derive, symptomsOn } from '../health/derived.ts';
 import { conditionRules, faultsOf, NOT_READY, unruledOn } from '../health/fault.ts';
-import { flappingChangesAt, trackPeriod } from '../health/flapping.ts';
+import { flappingChangesAt, forgetBefore, trackPeriod } from '../health/flapping.ts';
 import { caseOf, firstHold, holdOfStep, runCheck } from '../limits/holds.ts';
 import { REACTS_WITHIN } from '../limits/karpenter.ts';
 import { isInOutage, noteOutage } from '../limits/outages.ts';
@@ -45,8 +45,7 @@ function forgetCuredFlaps(world: World, node: MutableNode): void {
   const repair = world.repairs.get(uid)?.repair;
   const begun = repair?.fault?.key === READY && !repair.ended ? lastCure(repair)?.startedAt : undefined;
   const curedAt = begun ?? world.ledger.ladders[uid]?.mended.findLast(({ fault }) => fault === READY)?.at ?? 0;
-  if (node.flaps && (node.flaps.since ?? node.flaps.periods[0]?.[0] ?? NEVER) < curedAt)
-    node.flaps = { periods: node.flaps.periods.filter(([end]) => end >= curedAt) };
+  forgetBefore(node, curedAt);
 }
 
 function findCourse(world: World, node: NodeEntry, now: number): Finding {

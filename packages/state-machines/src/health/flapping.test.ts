@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fleet, nodeOf, ready } from '../engine.fixtures.ts';
 import { HOUR, LEDGER_BOUNDS, MINUTE, NEVER, SECOND } from '../index.ts';
+import { REBOOT, REPLACE } from '../steps/ladder.fixtures.ts';
 
 type Fleet = ReturnType<typeof fleet>;
 const flapping = { window: HOUR, timeout: 20 * MINUTE };
@@ -37,6 +38,29 @@ test('it survives a restart, and ends when the total falls below the timeout', (
   expect(next.verdict('n0')).toBe('Paused');
   next.wait(MINUTE);
   expect(next.verdict('n0')).toBe('Ready');
+});
+
+test('after a restart, time from before a cure does not count', () => {
+  const settings = { flapping, unreachableTimeout: NEVER, steps: [REBOOT, REPLACE] };
+  const first = fleet(settings);
+  first.repair.configure({ workNamespace: 'work' });
+  const silent = ready('Unknown', first.now);
+  first.node('n0', silent);
+  first.wait(flapping.timeout);
+  const { now } = first;
+  first.change(() =>
+    first.repair.report('uid-n0', { grantedAt: now, startedAt: now, result: 'Failed', resultAt: now }),
+  );
+
+  const next = fleet({ ...settings, mode: 'Paused' });
+  next.now = now + MINUTE;
+  next.repair.observeLedger(first.world.ledger);
+  next.node('n0', silent);
+  const isFlapping = () => next.entry('n0').faults.some(({ what }) => what === 'flapping');
+  next.node('n0', silent);
+  expect(isFlapping()).toBe(false);
+  next.wait(flapping.timeout);
+  expect(isFlapping()).toBe(true);
 });
 
 test.for([0, -HOUR, 20 * SECOND, HOUR])(

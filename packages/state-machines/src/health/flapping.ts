@@ -65,6 +65,16 @@ export function trackPeriod(node: MutableNode, excused: boolean, watching: boole
   }
 }
 
+/** Takes all time before `at` out of the count, also from a period that began before it and ends later. */
+export function forgetBefore(node: MutableNode, at: number): void {
+  const { flaps, periodFrom } = node;
+  if (periodFrom !== undefined) node.periodFrom = Math.max(periodFrom, at);
+  const isEarlier = (flaps?.since ?? NEVER) < at || flaps?.periods.some(([end, length]) => end - length < at);
+  if (!flaps || !isEarlier) return;
+  const later = flaps.periods.filter(([end]) => end > at);
+  node.flaps = { periods: later.map(([end, length]) => [end, Math.min(length, end - at)]) };
+}
+
 export function recentFlaps(flaps: Flaps | undefined, setting: Setting, now: number): Flaps | undefined {
   const periods = flaps?.periods.filter(([end]) => end > now - Math.max(HOUR, setting?.window ?? 0)) ?? [];
   return periods.length > 0 || flaps?.since !== undefined ? { ...flaps, periods } : undefined;
