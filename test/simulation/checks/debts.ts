@@ -53,6 +53,10 @@ export function debts(world: World): string[] {
   const isSick = (node: any) => node.truth.notReadySince ?? node.truth.GpuLost ?? node.truth.Deadlock ?? isExempt(node);
   const isLedgerCorrupt = isCorrupt(store.get('ledger', LEDGER));
   const stalls = grantsIn(store.get('ledger', LEDGER)).filter(({ stalled }) => stalled);
+  // The lasting flapper trips a brake again and again. Each time the drain's clock starts anew, and it takes its slot back.
+  const isDrainingAnew = (claim: any) =>
+    reasonOf(claim) === 'Draining' &&
+    BRAKES.some((it) => brakeRecurs(world, claim, it) && !brakeStands(world, claim, it));
   // A brake can count a node until it is gone, so nothing is settled before that.
   const owed = store
     .all('claims')
@@ -101,9 +105,9 @@ export function debts(world: World): string[] {
         (reason === 'InvalidConfiguration' && hasUnreadableTimeout(world, pool)) ||
         (reason === 'Refused' && refused.has(name)) ||
         (BRAKES.includes(reason) && brakeStands(world, claim, reason)) ||
-        // The lasting flapper trips a brake again and again, and each time the drain's clock starts anew.
-        (reason === 'Draining' &&
-          BRAKES.some((it) => brakeRecurs(world, claim, it) && !brakeStands(world, claim, it))) ||
+        isDrainingAnew(claim) ||
+        (reason === 'ConcurrencyLimit' &&
+          store.all('claims').some((other) => poolOf(other) === pool && isDrainingAnew(other))) ||
         (reason === 'ConcurrencyLimit' && stalls.some((stall) => stall.pool === pool && stall.claim !== name));
       if (!isTrue) owed.push(`${name} is not repaired (${reason})`);
     }
