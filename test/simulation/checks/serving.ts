@@ -12,12 +12,18 @@ const reports = (node: any) => conditionOf(node, 'Ready').status !== 'Unknown';
 const servesOn = (node: string) => (pod: any) =>
   pod.spec.nodeName === node && isProtected(pod) && pod.truth.unreadySince === undefined;
 
+/** A pod is given a minute to be Ready again. Its condition does not say whether it has ever been. */
+const startsOn = (node: string, now: number) => (pod: any) =>
+  pod.spec.nodeName === node && isProtected(pod) && now < pod.truth.createdAt + 60_000;
+
 /** Whether a default deadline may have been in anyone's way. A pool whose policy is lost or invalid has the default. */
 export const mayHaveServed = (world: World, span: Span, node: string) =>
   (!world.uses.forceAfter ||
     world.store.log.repairPolicies.some(({ deleted, object }) => deleted || object.spec.freezes[0]?.timeZone)) &&
   span.ever('nodes', node, reports) &&
-  span.names('pods').some((pod) => span.ever('pods', pod, servesOn(node)));
+  span
+    .names('pods')
+    .some((pod) => span.ever('pods', pod, servesOn(node)) || span.ever('pods', pod, startsOn(node, span.to)));
 
 export function checkServingPods(world: World) {
   const { store, clock } = world;
