@@ -10,10 +10,12 @@ export const BRAKES = ['ClusterOutage', 'ZoneOutage', 'TooManyUnhealthy'];
 export function brakeStands(world: World, claim: any, brake: string, flapperIsDown = false) {
   const { store } = world;
   const grants = grantsIn(store.get('ledger', LEDGER));
-  // One that has died is repaired for that, and counts again.
+  // One that has died is repaired for that, and counts again until it has been drained anew.
   const isKept = (node: any) =>
     node.truth.notReadySince === undefined &&
-    grants.some(({ claim, emptiedAt, keeps }) => claim === nameOf(node) && emptiedAt && keeps);
+    grants.some(
+      ({ claim, emptiedAt, keeps, isSuperseded }) => claim === nameOf(node) && emptiedAt && keeps && !isSuperseded,
+    );
   const nodes = store.all('nodes').filter((node) => !isWreck(node) && !isDeleting(node) && !isKept(node));
   const isDead = (node: any) =>
     node.truth.notReadySince !== undefined || (flapperIsDown && nameOf(node) === world.flapper);

@@ -16,6 +16,8 @@ export interface Grant {
   /** Whether the emptied node is then kept. */
   keeps: boolean;
   isOver: boolean;
+  /** Whether the repair has turned to another fault since. */
+  isSuperseded: boolean;
   canary: boolean;
 }
 
@@ -46,7 +48,7 @@ const ACTIONS: Record<string, Grant['action']> = {
 function grantsOf([uid, { claim, pool, steps, phase, canary = false }]: [string, any]): Grant[] {
   return steps
     .filter(({ action, result }) => action !== 'Approve' && result !== 'Skipped')
-    .map(({ action, at, endedAt, result, resultAt, keepFor }) => {
+    .map(({ action, at, endedAt, result, resultAt, keepFor, ranFor }) => {
       if (!ACTIONS[action]) throw new Error(`The checks do not know the step ${action}`);
       return {
         action: ACTIONS[action],
@@ -58,6 +60,7 @@ function grantsOf([uid, { claim, pool, steps, phase, canary = false }]: [string,
         emptiedAt: action === 'Drain' && result === 'Succeeded' ? resultAt : undefined,
         keeps: keepFor !== undefined,
         isOver: endedAt !== undefined,
+        isSuperseded: ranFor !== undefined,
         stalled: action === 'Drain' && endedAt === undefined && phase === 'Step.Stalled',
       };
     });
