@@ -3,7 +3,7 @@
  * approval that is owed. Cures and approvals are judged by the objects and annotations that really were.
  */
 import { cureOfJob, nodeOfJob, repairOfJob } from '../model/ladders.ts';
-import { grantsIn, LEDGER, ledgerOf } from '../model/ledger.ts';
+import { grantsIn, LEDGER, ledgerOf, type Entry } from '../model/ledger.ts';
 import type { Write } from '../model/replica.ts';
 import { CURE, FIXED } from '../model/settings.ts';
 import {
@@ -251,10 +251,21 @@ export function waitsForPerson(world: World, claim: any) {
   const { token } = entryOf(world, name) ?? {};
   if (token === undefined || [claim, node].some((each) => answerOn(each) === token)) return false;
   if (reason === 'Unconfirmed') return wasCured(world, name);
-  const policy = policyNow(world, poolOf(claim));
   const mayBeOwed = store.log.repairPolicies.some(({ deleted }) => deleted);
   return (
-    reason === 'AwaitingApproval' && (mayBeOwed || [gpuLadder(policy), notReadyLadder(policy)].some(asksForApproval))
+    reason === 'AwaitingApproval' &&
+    (mayBeOwed || hasApproval(policyNow(world, poolOf(claim))) || isOwedByCancelledRepair(world, claim))
+  );
+}
+
+const hasApproval = (policy: any) => [gpuLadder(policy), notReadyLadder(policy)].some(asksForApproval);
+
+/** An approval that outlives its repair belongs to no rule, so a later edit does not lift it. */
+function isOwedByCancelledRepair({ store }: World, claim: any) {
+  const isCancelled = ({ uid, outcome }: Entry) => uid === claim.metadata.uid && outcome === 'Cancelled';
+  return store.log.ledger.some(
+    ({ object, at }) =>
+      ledgerOf(object).entries.some(isCancelled) && policiesOf(spanOf(store, 0, at), poolOf(claim)).some(hasApproval),
   );
 }
 
