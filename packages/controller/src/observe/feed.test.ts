@@ -133,3 +133,11 @@ it('calls it a restore when a live read shows what a list had already lacked', a
   await feed.read(answering(pause('8')), 'pause', PAUSE);
   expect([feed.restores, isPaused()]).toEqual([1, true]);
 });
+
+it('remembers only the last 5,000 deletions of a kind, so that churn cannot fill the heap', () => {
+  const { feed } = rig();
+  const node = (name: string, resourceVersion: string) => ({ metadata: { name, uid: name, resourceVersion } });
+  for (let index = 0; index <= 5000; index++) feed.sink('nodes').watched(node(`n${index}`, `${10 + index}`), true);
+  for (const name of ['n0', 'n1']) feed.take('nodes', node(name, '5'));
+  expect([feed.versionOf('nodes', 'n0'), feed.versionOf('nodes', 'n1')]).toEqual(['5', undefined]);
+});
