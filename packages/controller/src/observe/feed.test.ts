@@ -6,6 +6,7 @@ import { PAUSE } from '../names.ts';
 import { Feed } from './feed.ts';
 
 const pause = (resourceVersion: string) => ({ metadata: { name: PAUSE, resourceVersion } });
+const node = (resourceVersion: string, name = 'n') => ({ metadata: { name, uid: name, resourceVersion } });
 
 it('does not let a slow reply bring back an object whose deletion was watched', () => {
   const engine = new Engine({ defaultMode: 'Enforce' });
@@ -96,7 +97,6 @@ it('lets a reply show the steps that a watch under the old CRD dropped from the 
 
 it('does not vouch for a Node once any read has shown a newer one, until the engine has that', async () => {
   const { feed } = rig();
-  const node = (resourceVersion: string) => ({ metadata: { name: 'n', uid: 'u', resourceVersion } });
   feed.sink('nodes').watched(node('5'), false);
   expect(feed.has('nodes', node('5'))).toBe(true);
   await feed.agrees(answering(node('7')), { kind: 'nodes', name: 'n', version: '5' });
@@ -136,8 +136,7 @@ it('calls it a restore when a live read shows what a list had already lacked', a
 
 it('remembers only the last 5,000 deletions of a kind, so that churn cannot fill the heap', () => {
   const { feed } = rig();
-  const node = (name: string, resourceVersion: string) => ({ metadata: { name, uid: name, resourceVersion } });
-  for (let index = 0; index <= 5000; index++) feed.sink('nodes').watched(node(`n${index}`, `${10 + index}`), true);
-  for (const name of ['n0', 'n1']) feed.take('nodes', node(name, '5'));
+  for (let index = 0; index <= 5000; index++) feed.sink('nodes').watched(node(`${10 + index}`, `n${index}`), true);
+  for (const name of ['n0', 'n1']) feed.take('nodes', node('5', name));
   expect([feed.versionOf('nodes', 'n0'), feed.versionOf('nodes', 'n1')]).toEqual(['5', undefined]);
 });
